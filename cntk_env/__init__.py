@@ -1,0 +1,3 @@
+"""Installs Microsoft's CNTK with conda, and keeps it running."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,56 @@
+"""Activates an environment for one command, without conda."""
+
+import os
+import shutil
+import signal
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NoReturn
+
+from cntk_env import files
+from cntk_env.environment import Environment
+from cntk_env.process import Command
+
+# The command arrives as arguments, never as text. A hook's output must not land in the command's.
+SOURCE_HOOKS_THEN_EXEC = """
+_run_hooks() {
+  for _hook in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do
+    [ ! -f "$_hook" ] || . "$_hook"
+  done
+}
+_run_hooks >&2
+exec "$@"
+"""
+
+
+def variables(environment: Environment, base: Mapping[str, str]) -> dict[str, str]:
+    """What conda sets before it runs the hooks."""
+    prefix = environment.prefix
+    state = prefix / "conda-meta/state"  # `conda env config vars`
+    return {
+        **base,
+        **(files.read_json(state).get("env_vars", {}) if state.exists() else {}),
+        "PATH": os.pathsep.join([str(prefix / "bin"), base.get("PATH") or os.defpath]),
+        "CONDA_PREFIX": str(prefix),
+        "CONDA_DEFAULT_ENV": prefix.name if prefix.parent.name == "envs" else str(prefix),
+    }
+
+
+def wrap(command: Command) -> list[str | Path]:
+    """Other packages' hooks, the compilers' among them, assume bash."""
+    shell = shutil.which("bash") or "/bin/sh"
+    return [shell, "-c", SOURCE_HOOKS_THEN_EXEC, "cntk-env", *command]
+
+
+def quiet_variables(environment: Environment) -> dict[str, str]:
+    """For our own children, which must not set the first-activation check off."""
+    return variables(environment, os.environ) | {"CNTK_ENV_SKIP_CHECK": "1"}
+
+
+def execute(environment: Environment, command: Command, base: Mapping[str, str]) -> NoReturn:
+    """Becomes the command, so that signals and the exit status pass straight through."""
+    # Python ignores these, and exec would hand that on.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    arguments = wrap(command)
+    os.execve(arguments[0], arguments, variables(environment, base))

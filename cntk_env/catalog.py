@@ -1,0 +1,107 @@
+"""recipes/catalog.yaml: the releases, Pythons and platforms that exist."""
+
+import platform
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cntk_env.errors import CntkEnvError, UsageError
+
+PACKAGE = Path(__file__).parent
+RECIPES = PACKAGE / "recipes"
+DEVICES = ("cpu", "gpu")
+
+
+def parse_yaml(text: str) -> Any:
+    from ruamel.yaml import YAML
+
+    return YAML(typ="safe").load(text)
+
+
+@cache
+def data() -> Any:
+    return parse_yaml((RECIPES / "catalog.yaml").read_text("utf-8"))
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    """A dotted version in a form that compares."""
+    return tuple(int(part) for part in version.split("."))
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    cuda: str
+    minimum_driver: str
+    oldest_capability: str
+    native_capability: str
+
+
+def releases() -> dict[str, Release]:
+    """By name, newest first."""
+    return {
+        name: Release(
+            name,
+            entry["cuda"],
+            entry["linux-64"]["driver"],
+            entry["capability"]["oldest"],
+            entry["capability"]["native"],
+        )
+        for name, entry in data()["releases"].items()
+    }
+
+
+def default(what: str) -> str:
+    return str(data()["defaults"][what])
+
+
+def require_known(what: str, value: str, known: Iterable[str]) -> None:
+    if value not in known:
+        raise UsageError(f"{what} {value} is not supported; choose from {', '.join(known)}")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One stack: a CNTK release for one Python and one kind of device."""
+
+    release: str
+    python: str
+    device: str
+
+    def __post_init__(self) -> None:
+        require_known("CNTK", self.release, data()["releases"])
+        require_known("Python", self.python, data()["pythons"])
+
+    @property
+    def stack(self) -> str:
+        return f"cntk-{self.device}-stack"
+
+    @property
+    def python_tag(self) -> str:
+        return "py" + self.python.replace(".", "")
+
+    def packages(self, full: bool) -> list[str]:
+        """Those of ours that an environment asks for."""
+        return [self.stack, "cntk-keras"] if full else [self.stack]
+
+    def specs(self, full: bool) -> list[str]:
+        specs = [f"python={self.python}", f"{self.stack}={self.release}"]
+        if full:
+            specs += [*self.packages(full)[1:], *data()["pythons"][self.python]["full"]]
+        return specs
+
+
+def require_supported_machine() -> None:
+    machine = platform.machine()
+    if (sys.platform, machine) == ("linux", "x86_64"):
+        return
+    if sys.platform == "win32" and machine == "AMD64":
+        raise CntkEnvError("cntk-env has no Windows packages; run it in WSL2")
+    raise CntkEnvError(
+        f"CNTK has no binaries for {platform.system()} on {machine}: they exist only for x86-64. "
+        "Use an x86-64 Linux machine or virtual machine. To run a trained model here, export it "
+        "there to ONNX and load it with onnxruntime."
+    )

@@ -1,0 +1,1 @@
+"""Building the recipes into a conda channel."""

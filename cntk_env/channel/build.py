@@ -1,0 +1,105 @@
+"""Builds the packages that the channel lacks, side by side where they do not need each other."""
+
+import os
+import re
+import shutil
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from cntk_env import catalog, files, toolchain
+from cntk_env.catalog import Variant
+from cntk_env.channel import recipes, sources
+from cntk_env.channel.recipes import Target
+from cntk_env.channel.store import Store
+from cntk_env.home import Home
+from cntk_env.progress import say, step
+
+MAX_JOBS = 4
+
+
+def build(home: Home, wanted: Iterable[tuple[str, Variant]]) -> list[Target]:
+    """Returns what it had to build. The caller holds the toolchain's lock."""
+    graph = recipes.plan(wanted)
+    store = Store(home / "channel")
+    store.prepare()
+    missing = [target for target in graph if not store.current(target)]
+    if missing:
+        say(f"Packages to build: {len(missing)}. Logs are in {home / 'logs'}")
+        with _work_folder(home) as work:
+            toolchain.ensure(home)
+            _Builder(home, store, work, missing).run(graph)
+    return missing
+
+
+@contextmanager
+def _work_folder(home: Home) -> Iterator[Path]:
+    shutil.rmtree(home / "work", ignore_errors=True)  # what a killed build left
+    (home / "work").mkdir()
+    # conda-build writes its folder's path, unquoted, into scripts.
+    plain = re.fullmatch(r"[\w./-]+", str(home.path), re.ASCII)
+    with tempfile.TemporaryDirectory(prefix="cntk-", dir=home / "work" if plain else None) as name:
+        yield Path(name)
+
+
+class _Builder:
+    def __init__(self, home: Home, store: Store, work: Path, missing: list[Target]) -> None:
+        self.home, self.store, self.work, self.missing = home, store, work, missing
+        self.source_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self.publishing = threading.Lock()
+        self.tool = work / "cntk_env"
+        recipes.copy_tree(catalog.PACKAGE, self.tool)
+
+    def run(self, graph: dict[Target, set[Target]]) -> None:
+        order = TopologicalSorter({t: graph[t].intersection(self.missing) for t in self.missing})
+        order.prepare()
+        jobs = min(len(os.sched_getaffinity(0)), MAX_JOBS)
+        ready: list[Target] = []
+        running: dict[Future[None], Target] = {}
+        started = 0
+        with ThreadPoolExecutor(jobs) as pool:
+            while order.is_active():
+                # Those that others wait for go first.
+                ready += order.get_ready()
+                ready.sort(key=lambda target: (_depth(graph, target), str(target)))
+                while ready and len(running) < jobs:
+                    target = ready.pop()
+                    started += 1
+                    title = f"[{started}/{len(self.missing)}] Building {target}"
+                    running[pool.submit(self._build, target, title)] = target
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    future.result()
+                    order.done(running.pop(future))
+
+    def _build(self, target: Target, title: str) -> None:
+        for source in target.sources:
+            with self.source_locks[source.file]:
+                sources.fetch(self.home, source)
+        folder = self.work / target.key
+        variant = target.variant | {
+            "source_cache": (self.home / "sources").as_uri(),
+            "tool_source": str(self.tool),
+            "build_key": target.key,
+            "build_number": str(self.store.next_number(target)),
+        }
+        files.write_json(folder / "variant.yaml", {name: [v] for name, v in variant.items()})
+        recipes.stage(target, folder / "recipe")
+        job = {"channel": str(self.store.path), "requirements": target.requirement_sets}
+        files.write_json(folder / "job.json", job)
+        with step(title):
+            log = self.home.new_log(str(target).replace(" ", "-"))
+            arguments = [toolchain.WORKERS / "build.py", folder / "job.json"]
+            toolchain.run(self.home, arguments, log, f"build {target}")
+        with self.publishing:
+            self.store.publish(folder / "croot")
+        shutil.rmtree(folder)
+
+
+def _depth(graph: dict[Target, set[Target]], target: Target) -> int:
+    """The length of the longest chain of packages that waits for this one."""
+    return max((1 + _depth(graph, t) for t, before in graph.items() if target in before), default=0)

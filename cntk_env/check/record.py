@@ -1,0 +1,71 @@
+"""What the first-activation check remembers, for one user, host and environment.
+
+The hook's first-check.sh finds the same folder, and reads .seen, without starting Python.
+"""
+
+import json
+import os
+import socket
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cntk_env import files
+from cntk_env.environment import Environment
+from cntk_env.errors import CntkEnvError
+from cntk_env.home import Home
+
+FORMAT = 1
+
+
+class Record:
+    def __init__(self, home: Home, environment: Environment) -> None:
+        # The folders mirror the prefix. The names start with a dot, to stay clear of nested ones.
+        self.folder = home / "checks" / socket.gethostname() / str(environment.prefix).lstrip("/")
+        self.lock_file = self.folder / ".lock"
+        self.log = self.folder / ".log"
+        self._seen = self.folder / ".seen"
+        self._result = self.folder / ".result.json"
+        stack = environment.stack
+        self._installed = stack.record_file.stat().st_mtime if stack else 0
+
+    def _is_current(self, path: Path) -> bool:
+        """Whether it is about this environment, and not an earlier one at the same path."""
+        return path.exists() and path.stat().st_mtime >= self._installed
+
+    def _write(self, path: Path, text: str) -> None:
+        files.write_atomically(path, text)
+        moment = max(time.time(), self._installed + 1)  # the file server's clock may be ahead
+        os.utime(path, (moment, moment))
+
+    def seen(self) -> list[str]:
+        """The states, as the hook describes them, whose result the user has been shown."""
+        if not self._is_current(self._seen):
+            return []
+        return self._seen.read_text("utf-8", "surrogateescape").splitlines()[1:]
+
+    def mark_seen(self, state: str) -> None:
+        self._write(self._seen, "\n".join([f"format {FORMAT}", *self.seen(), state]) + "\n")
+
+    def load(self) -> Any:
+        """The last check: its `state`, and its `result` unless it has not ended. Or None."""
+        with suppress(CntkEnvError):  # a damaged record only means that the check runs again
+            if self._is_current(self._result):
+                return files.read_versioned(self._result, FORMAT)
+        return None
+
+    def save(self, state: str, **fields: object) -> None:
+        record = {"format": FORMAT, "state": state, "time": time.strftime("%Y-%m-%d %H:%M")}
+        self._write(self._result, json.dumps(record | fields, indent=1))
+
+    def is_running(self) -> bool:
+        try:
+            with files.lock(self.lock_file, waiting=None):
+                return False
+        except BlockingIOError:
+            return True
+
+    def forget(self) -> None:
+        for path in (self._seen, self._result, self.log, self.lock_file):
+            path.unlink(missing_ok=True)

@@ -1,0 +1,106 @@
+"""Picks the device, has the environment train FeedForwardNet on it, and judges the result."""
+
+import math
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from cntk_env import activation, catalog, process
+from cntk_env.environment import Environment
+from cntk_env.gpu import driver, verdict
+from cntk_env.gpu.verdict import Verdict
+from cntk_env.progress import say
+
+MAX_ERROR_RATE = 0.15  # the clouds overlap, so about 0.07 is the best there is; guessing gives 0.5
+MAX_DIFFERENCE = 1e-3  # relative; cuDNN sums in another order
+LIMIT, COMPILING_LIMIT = 120, 2 * 3600
+
+
+@dataclass(frozen=True)
+class Result:
+    status: str  # "ok" or "fail"
+    device: str
+    message: str
+    error_rate: float | None = None
+    seconds: float | None = None
+    differences: dict[str, float | None] = field(default_factory=dict)
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Result":
+        return cls(**{f.name: saved[f.name] for f in fields(cls) if f.name in saved})
+
+    def as_json(self) -> dict[str, Any]:
+        return {"schema": 1} | asdict(self)
+
+
+def choose(environment: Environment, wanted: str, found: driver.Driver | None = None) -> Verdict:
+    """Which card to train on, or why none."""
+    if wanted == "cpu":
+        return Verdict("asked", "")
+    if environment.device == "cpu":
+        return Verdict("cpu-build", "this is the CPU build of CNTK")
+    releases = catalog.releases()
+    release = releases.get(environment.release or "") or releases[catalog.default("release")]
+    return verdict.judge(found or driver.probe(), release)
+
+
+def train(environment: Environment, choice: Verdict) -> process.Outcome:
+    card = choice.card
+    variables = activation.quiet_variables(environment)
+    if not card:
+        # CNTK asks the driver for its cards even to use the CPU, and the driver may be the trouble.
+        variables["CUDA_VISIBLE_DEVICES"] = ""
+    command = environment.command("feedforward.py", str(card.index) if card else "cpu")
+    limit = process.probe_limit(COMPILING_LIMIT if choice.needs_compiling else LIMIT)
+    return process.probe(activation.wrap(command), limit, variables)
+
+
+def judge(outcome: process.Outcome, choice: Verdict) -> Result:
+    device = "gpu" if choice.card else "cpu"
+    where = f"on the GPU, {choice.card.name}" if choice.card else "on the CPU"
+    if outcome.status != 0 or not outcome.reports:
+        return Result("fail", device, f"Training FeedForwardNet {where} {outcome.failure}")
+
+    report = outcome.reports[-1]
+    error_rate, reference = report["error_rate"], "the CPU's" if choice.card else "numpy's"
+    # Written so that NaN fails.
+    wrong = [name for name, off in report["differences"].items() if not off <= MAX_DIFFERENCE]
+    status = "fail"
+    if report["device"] != device:
+        message = f"FeedForwardNet was to train {where}, but ran on the {report['device'].upper()}"
+    elif not error_rate <= MAX_ERROR_RATE:
+        message = f"FeedForwardNet did not learn {where}: its error is {error_rate:.3f}"
+    elif wrong:
+        message = f"The results of {' and '.join(sorted(wrong))} {where} differ from {reference}"
+    else:
+        status, message = "ok", f"FeedForwardNet trained {where}, to an error of {error_rate:.3f}"
+        if not choice.card and choice.cause not in ("asked", "cpu-build"):
+            message += f". No GPU is in use: {choice.message}"
+    return Result(
+        status,
+        report["device"],
+        message,
+        _finite(error_rate),
+        round(report["seconds"], 2),
+        {name: _finite(off) for name, off in report["differences"].items()},
+    )
+
+
+def _finite(value: float) -> float | None:
+    """JSON has no NaN."""
+    return value if math.isfinite(value) else None
+
+
+def run(environment: Environment, wanted: str = "auto") -> Result:
+    choice = choose(environment, wanted)
+    if wanted == "gpu" and not choice.card:
+        return Result("fail", "gpu", f"No GPU can be used: {choice.message}")
+    if choice.needs_compiling:
+        say(f"{choice.message}. Ctrl-C stops the check.")
+    return judge(train(environment, choice), choice)
+
+
+def describe(environment: Environment, result: Result) -> str:
+    if result.status == "ok":
+        return result.message + "."
+    doctor = process.quote("cntk-env", "doctor", "-p", environment.prefix)
+    return f"{result.message.rstrip('.')}.\nFind the cause with: {doctor}"

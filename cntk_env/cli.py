@@ -1,0 +1,55 @@
+"""The cntk-env command."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from cntk_env import __version__
+from cntk_env.errors import CntkEnvError
+
+COMMANDS = {
+    "create": "build what is missing, create an environment and train in it",
+    "list": "list the environments that hold CNTK",
+    "remove": "remove an environment and its kernel",
+    "run": "run a command in the activated environment",
+    "check": "train FeedForwardNet, or run CNTK's own tests",
+    "kernel": "manage the kernels that your own Jupyter lists",
+    "channel": "build and register the conda channel",
+    "envs": "write the environment ymls",
+}
+# Called by the activation hook and by kernel specs.
+INTERNAL = ("first-check", "kernel-start")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cntk-env", description="Install Microsoft's CNTK, and keep it running."
+    )
+    parser.add_argument("--version", action="version", version=f"cntk-env {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=text, description=text)
+        for name, text in COMMANDS.items()
+    } | {name: commands.add_parser(name) for name in INTERNAL}
+    for name, subparser in parsers.items():
+        module = importlib.import_module("cntk_env.commands." + name.replace("-", "_"))
+        module.configure(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        return int(args.run(args))
+    except CntkEnvError as error:
+        print(f"cntk-env: {error}", file=sys.stderr)
+        return error.status
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        print(f"cntk-env: {error.strerror or error}{where}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("cntk-env: interrupted", file=sys.stderr)
+        return 130

@@ -1,0 +1,83 @@
+"""The conda client that creates environments: the user's, or else the toolchain's own."""
+
+import json
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cntk_env import process
+from cntk_env.errors import CntkEnvError
+from cntk_env.home import Home
+
+# They would lead the Python of conda or pip astray.
+FOREIGN_VARIABLES = ("PYTHONPATH", "PYTHONHOME")
+
+
+def child_environment(**settings: str) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
+    return inherited | {"CNTK_ENV_SKIP_CHECK": "1"} | settings
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    command: tuple[str | Path, ...]
+    settings: Mapping[str, str] = field(default_factory=dict)
+    embedded: bool = False
+
+    def install(
+        self,
+        prefix: Path,
+        specs: Sequence[str],
+        log: Path,
+        channels: Sequence[str] = (),
+        options: Sequence[str] = (),
+    ) -> None:
+        """Installs into a prefix that has a conda-meta/history, from our channels alone."""
+        sources = [word for channel in (*channels, "conda-forge") for word in ("-c", channel)]
+        arguments = ["install", "-y", "-p", str(prefix), "--override-channels", *sources, *options]
+        process.run_logged(
+            [*self.command, *arguments, *specs],
+            log,
+            f"install into {prefix} with {self.name}",
+            # conda would first solve against current_repodata.json, which has no old package.
+            child_environment(CONDA_REPODATA_FNS="repodata.json", **self.settings),
+        )
+
+    def envs_folders(self) -> list[Path]:
+        """Where it keeps named environments, in the order that it looks."""
+        outcome = process.probe(
+            [*self.command, "info", "--json"], 120, child_environment(**self.settings)
+        )
+        if outcome.status != 0:
+            raise CntkEnvError(f"`{self.name} info` {outcome.failure}")
+        info = json.loads(outcome.stdout)
+        folders = info.get("envs_dirs") or info.get("envs directories")
+        return [Path(folder) for folder in folders or [info["base environment"] + "/envs"]]
+
+
+def users_client(home: Home) -> Client | None:
+    """The one that the user's shell is set up for, or else the first on PATH."""
+    configured = [os.environ.get(variable) for variable in ("CONDA_EXE", "MAMBA_EXE")]
+    for candidate in (*configured, "conda", "mamba", "micromamba"):
+        program = candidate and shutil.which(candidate)
+        if program and not Path(program).is_relative_to(home / "toolchain"):
+            return Client(Path(program).name, (program,))
+    return None
+
+
+def embedded_client(home: Home) -> Client:
+    return Client(
+        "conda",
+        (home / "toolchain" / "bin/python", "-s", "-m", "conda"),
+        {"CONDA_PKGS_DIRS": str(home / "pkgs")},
+        embedded=True,
+    )
+
+
+def prepare_prefix(prefix: Path) -> None:
+    """Makes a folder an empty environment."""
+    (prefix / "conda-meta").mkdir(parents=True, exist_ok=True)
+    (prefix / "conda-meta/history").touch()

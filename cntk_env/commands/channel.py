@@ -1,0 +1,71 @@
+import argparse
+import itertools
+
+from cntk_env import catalog
+from cntk_env.catalog import Variant
+from cntk_env.commands import options
+from cntk_env.errors import CntkEnvError
+from cntk_env.home import Home
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    build = actions.add_parser("build", help="build the packages that the channel lacks")
+    for flag, metavar, text in (
+        ("--python", "X.Y", "the Pythons to build for (default: 3.6)"),
+        ("--cntk", "RELEASE", "the CNTK releases (default: 2.7)"),
+        ("--platform", "SUBDIR", "the platforms (default: linux-64)"),
+    ):
+        build.add_argument(flag, metavar=metavar, help=text, nargs="+", action="extend")
+    options.add_device(build, "both")
+    build.add_argument("--all", action="store_true", help="every release, Python and package")
+    actions.add_parser("path", help="print the channel's folder")
+    for action, text in (("register", "name the channel in"), ("unregister", "take it out of")):
+        named = actions.add_parser(action, help=f"{text} your .condarc")
+        named.add_argument("name", nargs="?", default=options.CHANNEL_NAME, metavar="NAME")
+
+
+def run(args: argparse.Namespace) -> int:
+    home = Home.locate()
+    channel = home / "channel"
+    if args.action == "build":
+        _build(home, args)
+    elif args.action == "path":
+        print(channel)
+    else:
+        from cntk_env.channel import condarc
+
+        if args.action == "unregister":
+            path = condarc.unregister(args.name, channel)
+            print(f"Took {args.name} out of {path}" if path else f"{args.name} is not registered")
+        elif (channel / "cntk-env.json").exists():
+            print(f"Registered {args.name} in {condarc.register(args.name, channel)}")
+        else:
+            raise CntkEnvError(f"there is no channel at {channel}; run `cntk-env channel build`")
+    return 0
+
+
+def _build(home: Home, args: argparse.Namespace) -> None:
+    from cntk_env import toolchain
+    from cntk_env.channel.build import build
+
+    catalog.require_supported_machine()
+    for platform in args.platform or []:
+        catalog.require_known("platform", platform, catalog.data()["platforms"])
+
+    def chosen(given: list[str] | None, what: str) -> list[str]:
+        return given or (list(catalog.data()[what + "s"]) if args.all else [catalog.default(what)])
+
+    variants = itertools.starmap(
+        Variant,
+        itertools.product(
+            chosen(args.cntk, "release"),
+            chosen(args.python, "python"),
+            [args.device] if args.device else catalog.DEVICES,
+        ),
+    )
+    wanted = [(name, variant) for variant in variants for name in variant.packages(full=True)]
+    with toolchain.exclusive(home):
+        built = build(home, wanted)
+    done = f"Built {len(built)} package(s)" if built else "Nothing to build"
+    print(f"{done}; the channel is {home / 'channel'}")

@@ -1,0 +1,21 @@
+"""Installed kernel specs hold this command line, so it must never change."""
+
+import argparse
+import os
+from pathlib import Path
+
+from cntk_env.environment import Environment
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--prefix", type=Path, required=True)
+    parser.add_argument("connection_file")
+    parser.add_argument("extra", nargs=argparse.REMAINDER, help="what the front end adds")
+
+
+def run(args: argparse.Namespace) -> int:
+    from cntk_env import activation, kernels
+
+    environment = Environment(args.prefix)
+    command = [environment.python, "-m", "ipykernel_launcher", "-f", args.connection_file]
+    activation.execute(environment, command + args.extra, kernels.variables(os.environ))

@@ -1,0 +1,1 @@
+../conda_build_config.yaml

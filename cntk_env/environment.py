@@ -1,0 +1,107 @@
+"""A prefix that may hold CNTK, read from its files alone: its Python may not start."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cntk_env import catalog, files
+
+INSIDE = catalog.PACKAGE / "inside"
+
+
+def is_environment(prefix: Path) -> bool:
+    return (
+        os.path.isdir(prefix / "conda-meta")
+        or os.path.isfile(prefix / "pyvenv.cfg")
+        or any(prefix.glob("lib/python[23].*/site-packages"))
+    )
+
+
+@dataclass(frozen=True)
+class Package:
+    """An installed conda package."""
+
+    name: str
+    version: str
+    build: str
+    record_file: Path
+
+    @property
+    def pin(self) -> str:
+        return f"{self.name}={self.version}={self.build}"
+
+    @cached_property
+    def record(self) -> Any:
+        return files.read_json(self.record_file)
+
+
+@dataclass(frozen=True)
+class Environment:
+    prefix: Path
+
+    @property
+    def python(self) -> Path:
+        return self.prefix / "bin/python"
+
+    @cached_property
+    def packages(self) -> dict[str, Package]:
+        found = {}
+        for path in sorted(self.prefix.glob("conda-meta/*-*-*.json")):
+            name, version, build = path.stem.rsplit("-", 2)
+            found[name] = Package(name, version, build, path)
+        return found
+
+    @cached_property
+    def site_packages(self) -> Path | None:
+        # conda's Python 3.10+ also has a link named python3.1.
+        folders = self.prefix.glob("lib/python[23].*/site-packages")
+        wanted = self.packages["python"].version + "." if "python" in self.packages else None
+        for folder in sorted(folders):
+            version = folder.parent.name.removeprefix("python")
+            if not folder.parent.is_symlink() and (not wanted or wanted.startswith(version + ".")):
+                return folder
+        return None
+
+    @property
+    def python_version(self) -> str | None:
+        return self.site_packages.parent.name.removeprefix("python") if self.site_packages else None
+
+    @cached_property
+    def distributions(self) -> list[tuple[str, str, Path]]:
+        """The name, version and metadata folder of what pip sees as installed."""
+        entries = sorted(self.site_packages.glob("*-*.*-info")) if self.site_packages else []
+        parts = ((entry.stem.split("-"), entry) for entry in entries)
+        return [(words[0].lower().replace("_", "-"), words[1], entry) for words, entry in parts]
+
+    @property
+    def stack(self) -> Package | None:
+        """Our meta-package."""
+        names = (f"cntk-{device}-stack" for device in catalog.DEVICES)
+        return next((self.packages[name] for name in names if name in self.packages), None)
+
+    @cached_property
+    def release(self) -> str | None:
+        if "libcntk" in self.packages:
+            return self.packages["libcntk"].version
+        for name, version, _ in self.distributions:
+            if name in ("cntk", "cntk-gpu"):
+                return re.sub(r"(\.post|\+).*", "", version)
+        return None
+
+    @property
+    def device(self) -> str:
+        """Which build of CNTK it has."""
+        if "libcntk" in self.packages:
+            return self.packages["libcntk"].build[:3]
+        return "gpu" if any(name == "cntk-gpu" for name, _, _ in self.distributions) else "cpu"
+
+    @property
+    def title(self) -> str:
+        return f"CNTK {self.release} (Python {self.python_version}, {self.device.upper()})"
+
+    def command(self, program: str, *arguments: str | Path) -> list[str | Path]:
+        """Runs one of the programs in inside/ with this environment's Python."""
+        return [self.python, "-B", INSIDE / program, *arguments]

@@ -1,0 +1,1 @@
+"""What the NVIDIA driver says, and what follows for a CNTK release."""

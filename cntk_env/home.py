@@ -1,0 +1,45 @@
+"""CNTK_ENV_HOME, the folder that holds the tool's state."""
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from cntk_env import files
+from cntk_env.errors import CntkEnvError
+
+FORMAT = 1
+FOLDERS = ("toolchain", "sources", "channel", "envs", "pkgs", "work", "logs", "checks", "runners")
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def locate(cls) -> "Home":
+        """The same rule as in the activation hook's first-check.sh."""
+        from platformdirs import user_data_path
+
+        return cls(Path(os.environ.get("CNTK_ENV_HOME") or user_data_path("cntk-env")).absolute())
+
+    def __truediv__(self, name: str) -> Path:
+        return self.path / name
+
+    def claim(self) -> "Home":
+        """Must precede any write: the folders here get emptied, so they have to be ours."""
+        marker = self / "cntk-env.json"
+        taken = [name for name in FOLDERS if (self / name).exists()]
+        if marker.exists():
+            files.read_versioned(marker, FORMAT)
+        elif taken:
+            raise CntkEnvError(
+                f"{self / taken[0]} was not made by cntk-env; set CNTK_ENV_HOME to another folder"
+            )
+        else:
+            files.write_json(marker, {"format": FORMAT})
+        return self
+
+    def new_log(self, name: str) -> Path:
+        (self / "logs").mkdir(exist_ok=True)
+        return self / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{name}.log"

@@ -1,0 +1,89 @@
+"""Creates and removes environments, and never touches a file that is not a package's or ours."""
+
+import csv
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from cntk_env import clients, locate
+from cntk_env.environment import Environment
+from cntk_env.errors import CntkEnvError
+from cntk_env.home import Home
+
+# Present from before the first package is linked until after the last.
+UNFINISHED = "conda-meta/cntk-env-unfinished"
+
+
+def require_vacant(prefix: Path) -> None:
+    if ":" in str(prefix):
+        raise CntkEnvError(f"{prefix} has a colon, which PATH cannot hold; choose another folder")
+    if not os.path.lexists(prefix) or (prefix / UNFINISHED).exists():
+        return
+    if not prefix.is_dir():
+        raise CntkEnvError(f"{prefix} exists and is not a folder; choose another place")
+    if any(path.is_symlink() or not path.is_dir() for path in prefix.rglob("*")):
+        advice = "choose another name with -n, or another folder with -p"
+        if Environment(prefix).stack:
+            advice += ", or take it away with `cntk-env remove`"
+        raise CntkEnvError(f"{prefix} already holds files, and was left as it is; {advice}")
+
+
+def create(home: Home, client: clients.Client, prefix: Path, specs: Sequence[str]) -> Environment:
+    """An unfinished environment is completed by linking every package over it again."""
+    require_vacant(prefix)
+    (prefix / "conda-meta").mkdir(parents=True, exist_ok=True)
+    (prefix / UNFINISHED).touch()
+    for record in [*prefix.glob("conda-meta/*.json"), prefix / "conda-meta/history"]:
+        record.unlink(missing_ok=True)
+    clients.prepare_prefix(prefix)
+    client.install(prefix, specs, home.new_log("create"), [(home / "channel").as_uri()])
+    locate.set_registered(prefix, True)
+    (prefix / UNFINISHED).unlink()
+    return Environment(prefix)
+
+
+def _installed_files(environment: Environment) -> set[Path]:
+    prefix = environment.prefix
+    owned = {*prefix.glob("conda-meta/*"), *prefix.glob("etc/cntk/*")}
+    for package in environment.packages.values():
+        owned.update(prefix / file for file in package.record.get("files", []))
+    for _, _, metadata in environment.distributions:
+        if (metadata / "RECORD").is_file():
+            with (metadata / "RECORD").open(encoding="utf-8", newline="") as listing:
+                rows = (row for row in csv.reader(listing) if row)
+                owned.update(Path(os.path.normpath(metadata.parent / row[0])) for row in rows)
+    return owned
+
+
+def remove(environment: Environment) -> list[Path]:
+    """Returns the files that no installer put there. They stay."""
+    prefix = environment.prefix
+    if "conda" in environment.packages or not environment.stack:
+        raise CntkEnvError(
+            f"{prefix} is not an environment of cntk-env's, and was left as it is; "
+            "remove it with the tool that made it"
+        )
+    owned = _installed_files(environment)
+
+    def is_installed(path: Path) -> bool:
+        if path.suffix == ".pyc":
+            return path.parent.name == "__pycache__" or path.with_suffix(".py") in owned
+        return path in owned
+
+    # The records go last, so that an interrupted removal can be run again.
+    walk = sorted(os.walk(prefix, topdown=False), key=lambda e: e[0] == str(prefix / "conda-meta"))
+    kept = []
+    for folder, subfolders, names in walk:
+        links = [name for name in subfolders if Path(folder, name).is_symlink()]
+        for path in (Path(folder, name) for name in names + links):
+            if is_installed(path):
+                path.unlink()
+            else:
+                kept.append(path)
+        with suppress(OSError):  # not empty
+            os.rmdir(folder)
+    with suppress(OSError):
+        prefix.rmdir()
+    locate.set_registered(prefix, False)
+    return sorted(kept)

@@ -1,0 +1,28 @@
+"""bootstrap.py PREFIX CACHE SPEC...: installs conda-forge packages where there is no conda."""
+
+import asyncio
+import os
+import sys
+from pathlib import Path
+
+import rattler
+
+
+async def install(prefix: str, cache: Path, specs: list[str]) -> None:
+    records = await rattler.solve(
+        ["conda-forge"],
+        specs,
+        gateway=rattler.Gateway(cache_dir=cache / "repodata"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, cache_dir=cache / "pkgs", show_progress=False)
+
+
+if __name__ == "__main__":
+    status = 0
+    try:
+        asyncio.run(install(sys.argv[1], Path(sys.argv[2]), sys.argv[3:]))
+    except Exception as error:
+        print(error, flush=True)
+        status = 1
+    os._exit(status)  # py-rattler often crashes while the interpreter shuts down

@@ -1,0 +1,69 @@
+"""Asks the NVIDIA driver about itself, and prints a JSON line for each of its two libraries.
+
+A driver can hang or crash whoever loads it, so this runs as a child with a time limit.
+"""
+
+import ctypes
+import json
+from typing import Any
+
+import pynvml
+
+WSL_FOLDER = "/usr/lib/wsl/lib/"
+CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76  # CUdevice_attribute
+
+
+def load(soname: str) -> ctypes.CDLL | None:
+    """Looks where libcntk's nvml.c looks."""
+    for name in (soname, WSL_FOLDER + soname):
+        try:
+            return ctypes.CDLL(name)
+        except OSError:
+            continue
+    return None
+
+
+def ask_nvml() -> dict[str, Any]:
+    """NVML sees every card, whatever CUDA_VISIBLE_DEVICES says."""
+    if not load("libnvidia-ml.so.1"):
+        return {}
+    try:
+        pynvml.nvmlInit()
+        return {
+            "nvml_status": 0,
+            "version": pynvml.nvmlSystemGetDriverVersion(),
+            "card_count": pynvml.nvmlDeviceGetCount(),
+        }
+    except pynvml.NVMLError as error:
+        return {"nvml_status": error.value}
+
+
+def ask_cuda() -> dict[str, Any]:
+    """libcuda numbers the visible cards as CNTK does."""
+    cuda = load("libcuda.so.1")
+    if not cuda:
+        return {}
+
+    def integer(function: Any, *arguments: int) -> int:
+        value = ctypes.c_int()
+        function(ctypes.byref(value), *arguments)
+        return value.value
+
+    status = cuda.cuInit(0)
+    cards = []
+    for index in range(integer(cuda.cuDeviceGetCount) if status == 0 else 0):
+        device = integer(cuda.cuDeviceGet, index)
+        name, memory = ctypes.create_string_buffer(256), ctypes.c_size_t()
+        cuda.cuDeviceGetName(name, len(name), device)
+        cuda.cuDeviceTotalMem_v2(ctypes.byref(memory), device)
+        major, minor = (
+            integer(cuda.cuDeviceGetAttribute, attribute, device)
+            for attribute in (CAPABILITY_MAJOR, CAPABILITY_MINOR)
+        )
+        cards.append([index, name.value.decode(), f"{major}.{minor}", memory.value])
+    return {"cuda_status": status, "cards": cards}
+
+
+if __name__ == "__main__":
+    for ask in (ask_nvml, ask_cuda):
+        print(json.dumps(ask()), flush=True)

@@ -1,0 +1,19 @@
+# Written by `cntk-env envs` from recipes/catalog.yaml. Before `conda env create -f`, run
+#     cntk-env channel build --python 2.7 && cntk-env channel register
+# Unregistered, `ourchannel` means whoever owns that name on the public host.
+name: cntk-py27
+channels:
+  - ourchannel
+dependencies:
+  - python=2.7
+  - cntk-gpu-stack=2.7
+  - cntk-keras
+  - numpy=1.16.5=py27h95a1406_0
+  - scipy=1.2.1=py27h921218d_2
+  - notebook=5.7.8=py27_1
+  - matplotlib-base=2.2.5=py27h250f245_1
+  - pandas=0.24.2=py27hb3f55d8_0
+  - scikit-learn=0.20.3=py27ha8026db_1
+  - pillow=6.2.1=py27hd70f55b_1
+  - h5py=2.10.0=nompi_py27h513d04c_102
+  - requests=2.25.1=pyhd3deb0d_0

@@ -1,0 +1,152 @@
+# What exists. The recipes, envs/, the doctor and the tables in docs/ derive from this file.
+defaults: {release: "2.7", python: "3.6"}
+
+platforms: [linux-64]
+
+# wheel:    the Python of Microsoft's wheel that supplies the extension
+# requires: what the cntk package needs there, beside the Python itself
+# full:     what `create --full` and envs/ add
+pythons:
+  "3.6":
+    wheel: "3.6"
+    requires: ["python_abi 3.6.* *_cp36m", "numpy >=1.19,<1.20", "scipy >=1.5"]
+    full:
+      - numpy=1.19.5=py36hfc0c790_2
+      - scipy=1.5.3=py36h81d768a_1
+      - notebook=6.3.0=py36h5fab9bb_0
+      - matplotlib-base=3.3.4=py36hd391965_0
+      - pandas=1.1.5=py36h284efc9_0
+      - scikit-learn=0.24.2=py36hc89565f_1
+      - pillow=8.3.2=py36h676a545_0
+      - h5py=2.10.0=nompi_py36h4510012_106
+      - requests=2.28.1=pyhd8ed1ab_0
+  "3.5":
+    wheel: "3.5"
+    # numpy's OpenBLAS links libgfortran.so.3, and accepts later packages that no longer hold it.
+    requires: ["numpy >=1.15,<1.16", "scipy >=1.1", "libgfortran 3.*"]
+    full:
+      - numpy=1.15.2=py35_blas_openblashd3ea46f_0
+      - scipy=1.1.0=py35_blas_openblash7943236_201
+      - pandas=0.23.4=py35hf8a1672_0
+      - scikit-learn=0.20.0=py35_blas_openblasha84fab4_201
+      - pillow=5.3.0=py35hc736899_0
+      - h5py=2.8.0=py35h7eb728f_2
+  "2.7":
+    wheel: "2.7"
+    requires: ["numpy >=1.16,<1.17", "scipy >=1.2", "enum34"]
+    full:
+      - numpy=1.16.5=py27h95a1406_0
+      - scipy=1.2.1=py27h921218d_2
+      - notebook=5.7.8=py27_1
+      - matplotlib-base=2.2.5=py27h250f245_1
+      - pandas=0.24.2=py27hb3f55d8_0
+      - scikit-learn=0.20.3=py27ha8026db_1
+      - pillow=6.2.1=py27hd70f55b_1
+      - h5py=2.10.0=nompi_py27h513d04c_102
+      - requests=2.25.1=pyhd3deb0d_0
+
+# Newest first. Compute capabilities, from cuobjdump: `oldest` is the first with any code, `native`
+# the last that cuBLAS and cuDNN hold compiled code for.
+# The CPU and GPU wheels of a release differ only under cntk/libs, and the wheels for different
+# Pythons only in the extension, so one GPU wheel serves every Python.
+releases:
+  "2.7":
+    mkl_dnn: "0.14"
+    cuda: "10.0"
+    cudnn: "7.3.1"
+    nccl: "2.3.5"
+    capability: {oldest: "3.0", native: "7.5"}
+    patches: [no-false-warnings, keep-library-path]
+    linux-64:
+      driver: "410.48"
+      wheels:
+        "3.6":
+          file: cntk-2.7.post2-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: 71133245e10cdc1eca0b44b5fe241b2c97d0c16b8e12425896541a94ab1b5589
+        "3.5":
+          file: cntk-2.7.post2-cp35-cp35m-manylinux1_x86_64.whl
+          sha256: 97506d3c658ccc589a106f29489a70043a29d4af633df390929b9e23ffc2fab4
+        "2.7":
+          file: cntk-2.7.post2-cp27-cp27mu-manylinux1_x86_64.whl
+          sha256: 3b9e25e29ca3705c124cd9676ecf5e4919792ae09c12a9ef4fa5fdc5049d531a
+        gpu:
+          file: cntk_gpu-2.7.post2-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: 6954c67b71aa637eb661df720ec72429b3298de9f14f67bfa7ce89752cfccc0d
+  "2.6":
+    mkl_dnn: "0.14"
+    cuda: "9.0"
+    cudnn: "7.0.4"
+    nccl: "2.1.2"
+    capability: {oldest: "3.0", native: "7.0"}
+    patches: [no-false-warnings]
+    linux-64:
+      driver: "384.81"
+      wheels:
+        "3.6":
+          file: cntk-2.6-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: 24a3c30b5a49d4b71008b243ee4a040a85b3937965294302cf0a75db593a6d2b
+        "3.5":
+          file: cntk-2.6-cp35-cp35m-manylinux1_x86_64.whl
+          sha256: e2331802e3d7f134449c29a43343566f7d6d9d26dcecc316a1e8adf3a0c7bfc8
+        "2.7":
+          file: cntk-2.6-cp27-cp27mu-manylinux1_x86_64.whl
+          sha256: 6a0244dee2e1b0a6084c393462689fd59d9c24b4eaae0442ccbee67f2dffffe8
+        gpu:
+          file: cntk_gpu-2.6-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: a4bb834430cfaef27fffde1ac174da8758649250c2719e6a27c35c558c412ff6
+  "2.5.1":
+    mkl_dnn: "0.12"
+    cuda: "9.0"
+    cudnn: "7.0.4"
+    nccl: "2.1.2"
+    capability: {oldest: "3.0", native: "7.0"}
+    patches: []
+    linux-64:
+      driver: "384.81"
+      wheels:
+        "3.6":
+          file: cntk-2.5.1-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: a340f33f1a664450049475670013db3cc15656ebbd3407bb3c9f2b21beb58f98
+        "3.5":
+          file: cntk-2.5.1-cp35-cp35m-manylinux1_x86_64.whl
+          sha256: df3851d919d811d2a03928e65e9ff7bca9f3922f9fc3b0a75546dec1a5fa3af3
+        "2.7":
+          file: cntk-2.5.1-cp27-cp27mu-manylinux1_x86_64.whl
+          sha256: d3e18ebd95b8a80b911177e461491d1e696b405cde12380c9b266807e1241121
+        gpu:
+          file: cntk_gpu-2.5.1-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: 571dcc95ef6c0c150a28eb1236812f75bddb3e0016128b125500d3e816414362
+
+# The other inputs. A file's name says where it comes from: wheels and .tar.gz from PyPI,
+# .tar.bz2 from conda-forge.
+sources:
+  mkl_include:  # also for Intel's licence, which Microsoft's wheels lack
+    file: mkl_include-2018.0.3-py2.py3-none-manylinux1_x86_64.whl
+    sha256: 125888c9d8f78eb486ca2880c89d817fddf96217af668a5664f8bca01a2c9489
+  nvidia_licence:  # only for NVIDIA's licence, likewise
+    file: nvidia_cuda_runtime_cu11-11.7.99-py3-none-manylinux1_x86_64.whl
+    sha256: cc768314ae58d2641f07eac350f40f99dcb35719c4faff4bc458a7cd2b119e31
+  opencv:
+    file: opencv-3.1.0-np111py36_1.tar.bz2
+    sha256: ac1cca6f872d325345f99dbb3d0d6a9dcb8a1ad50e279a5de880db133358b503
+  jasper:
+    file: jasper-1.900.1-h07fcdf6_1006.tar.bz2
+    sha256: 48cf91e1c59bc1dd6ba7f7a493e65d1339fa27ba1f3a531219f28eda132c5bde
+  jpeg:
+    file: jpeg-9e-h166bdaf_2.tar.bz2
+    sha256: 0110ee167e8fe386f9019f98757e299a0c42dc6ccdcce161c9bb552b79e459a3
+  libtiff:
+    file: libtiff-4.0.9-h648cc4a_1002.tar.bz2
+    sha256: 60577b16cc0e3ceb3a2c8c85546fcbfd979b8af95e764c9959e3f0fef647a2bc
+  libzip:  # for its headers and licence
+    file: libzip-1.5.1-h2f06484_1003.tar.bz2
+    sha256: e1f73fb67caba94c3980ab10eb807a1ad5877f53b2a895c3ce3279a30345fc30
+  keras:
+    file: Keras-2.2.4-py2.py3-none-any.whl
+    sha256: 794d0c92c6c4122f1f0fcf3a7bc2f49054c6a54ddbef8d8ffafca62795d760b6
+  keras_applications:
+    file: Keras_Applications-1.0.8-py3-none-any.whl
+    sha256: df4323692b8c1174af821bf906f1e442e63fa7589bf0f1230a0b6bdc5a810c95
+  keras_preprocessing:
+    file: Keras_Preprocessing-1.1.2-py2.py3-none-any.whl
+    sha256: 7b82029b130ff61cc99b55f3bd27427df4838576838c5b2f65940e4fcec99a7b

@@ -1,0 +1,1 @@
+source "$CONDA_PREFIX/libexec/cntk/apply.fish" deactivate

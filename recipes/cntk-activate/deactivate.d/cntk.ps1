@@ -1,0 +1,1 @@
+& "$Env:CONDA_PREFIX/libexec/cntk/apply.ps1" deactivate

@@ -1,0 +1,45 @@
+#!/bin/sh
+# first-check.sh PREFIX
+# Starts the first-activation check, unless this user has seen its result on this host for these
+# packages and this driver. That usual case uses only builtins: it runs on every activation.
+case ${CNTK_ENV_SKIP_CHECK:-0} in 0) ;; *) exit 0 ;; esac
+exec </dev/null >&2
+prefix=$1
+
+# conda also activates in the middle of an install, before it has recorded the packages.
+for installed in "$prefix"/conda-meta/cntk-[cg]pu-stack-*.json; do
+  [ -e "$installed" ] || exit 0
+done
+
+read -r host </proc/sys/kernel/hostname
+folder=${CNTK_ENV_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/cntk-env}/checks/$host$prefix
+
+state="visible=${CUDA_VISIBLE_DEVICES-all}"
+for file in "$prefix"/conda-meta/*cntk*.json "$prefix"/conda-meta/numpy-[0-9]*.json; do
+  state="$state ${file##*/}"
+done
+if [ -r /proc/driver/nvidia/version ]; then
+  read -r module </proc/driver/nvidia/version
+  state="$state $module"
+fi
+# The driver's version is part of its library's file name.
+folders=${LD_LIBRARY_PATH-}:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib/wsl/lib:
+while [ -n "$folders" ]; do
+  for file in "${folders%%:*}"/libcuda.so.*; do
+    [ ! -e "$file" ] || state="$state ${file##*/}"
+  done
+  folders=${folders#*:}
+done
+for file in /dev/nvidia[0-9]*; do
+  [ ! -e "$file" ] || state="$state $file"
+done
+
+# An environment that was made anew at the same path is newer than the list.
+# shellcheck disable=SC3013 # dash, bash and busybox all have -nt
+if [ -r "$folder/.seen" ] && ! [ "$installed" -nt "$folder/.seen" ]; then
+  while IFS='' read -r line; do
+    [ "$line" != "$state" ] || exit 0
+  done <"$folder/.seen"
+fi
+
+exec "$prefix/bin/cntk-env" first-check --prefix "$prefix" --state "$state"

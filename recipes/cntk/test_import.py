@@ -1,0 +1,15 @@
+"""CNTK computes, takes integer data, and leaves the process's variables alone."""
+
+import os
+import sys
+
+import cntk
+import numpy
+
+assert cntk.__version__ == sys.argv[1]
+assert "LD_LIBRARY_PATH" not in os.environ
+assert "pip" not in sys.modules
+
+x = cntk.input_variable(2)
+for dtype in ("float32", "int32", "int64", "uint8"):
+    assert (x * 2).eval({x: numpy.array([[1, 2]], dtype)}).tolist() == [[2, 4]]
