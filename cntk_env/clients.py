@@ -17,7 +17,8 @@ FOREIGN_VARIABLES = ("PYTHONPATH", "PYTHONHOME")
 
 def child_environment(**settings: str) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
-    return inherited | {"CNTK_ENV_SKIP_CHECK": "1"} | settings
+    # No package of ours depends on __cuda, and asking for it loads a driver that may hang.
+    return {"CONDA_OVERRIDE_CUDA": ""} | inherited | {"CNTK_ENV_SKIP_CHECK": "1"} | settings
 
 
 @dataclass(frozen=True)

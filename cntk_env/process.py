@@ -81,6 +81,7 @@ class Outcome:
             return f"was killed by {self.signal.name}"
         # CNTK appends a C++ call stack to its messages.
         lines = self.stderr.split("[CALL STACK]")[0].strip().splitlines()
+        lines = [line for line in lines if re.match(r"[\w.]+Error: ", line)] or lines
         return f"failed: {lines[-1].strip()}" if lines else f"exited with status {self.status}"
 
 

@@ -58,7 +58,7 @@ class _Builder:
     def run(self, graph: dict[Target, set[Target]]) -> None:
         order = TopologicalSorter({t: graph[t].intersection(self.missing) for t in self.missing})
         order.prepare()
-        jobs = min(len(os.sched_getaffinity(0)), MAX_JOBS)
+        jobs = min(len(os.sched_getaffinity(0)) + 1, MAX_JOBS)  # conda-build sleeps a good deal
         ready: list[Target] = []
         running: dict[Future[None], Target] = {}
         started = 0

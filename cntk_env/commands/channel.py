@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     ):
         build.add_argument(flag, metavar=metavar, help=text, nargs="+", action="extend")
     options.add_device(build, "both")
+    build.add_argument("--build-tools", action="store_true", help="also cntk-build-stack")
     build.add_argument("--all", action="store_true", help="every release, Python and package")
     actions.add_parser("path", help="print the channel's folder")
     for action, text in (("register", "name the channel in"), ("unregister", "take it out of")):
@@ -64,7 +65,8 @@ def _build(home: Home, args: argparse.Namespace) -> None:
             [args.device] if args.device else catalog.DEVICES,
         ),
     )
-    wanted = [(name, variant) for variant in variants for name in variant.packages(full=True)]
+    others = ["conda-cntk", "cntk-build-stack"] if args.build_tools or args.all else ["conda-cntk"]
+    wanted = [(name, v) for v in variants for name in (*v.packages(full=True), *others)]
     with toolchain.exclusive(home):
         built = build(home, wanted)
     done = f"Built {len(built)} package(s)" if built else "Nothing to build"

@@ -17,9 +17,8 @@ SCALE, BIAS, MEAN, VARIANCE = _random.uniform(0.5, 2, (4, 3)).astype("float32")
 def by_cntk(device):
     # type: (Any) -> Dict[str, Any]
     x = cntk.input_variable(IMAGES.shape[1:])
-    kernels, scale, bias, mean, variance, count = (
-        cntk.constant(value, device=device)
-        for value in (KERNELS, SCALE, BIAS, MEAN, VARIANCE, numpy.float32(1))
+    kernels, scale, bias, mean, variance = (
+        cntk.constant(value, device=device) for value in (KERNELS, SCALE, BIAS, MEAN, VARIANCE)
     )
     layers = {
         "convolution": cntk.convolution(kernels, x, auto_padding=[False]),
@@ -32,7 +31,7 @@ def by_cntk(device):
             variance,
             spatial=True,
             epsilon=EPSILON,
-            running_count=count,
+            running_count=cntk.constant(1, device=device),
             use_cudnn_engine=device != cntk.cpu(),
         ),
     }

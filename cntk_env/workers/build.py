@@ -33,10 +33,11 @@ def solve(requirement_sets: list[list[str]], channel: Path) -> list[dict[str, An
         path, _ = SubdirData(Channel(f"conda-forge/{subdir}")).repo_fetch.fetch_latest_path()
         indexes.append(rattler.SparseRepoData(theirs, subdir, path))
 
+    virtual = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
     found = {}
     for specs in filter(None, requirement_sets):
         solution = rattler.solve_with_sparse_repodata(
-            specs, indexes, virtual_packages=rattler.VirtualPackage.detect()
+            specs, indexes, virtual_packages=virtual
         )
         for record in asyncio.run(solution):
             if not record.url.startswith("file:"):

@@ -12,7 +12,7 @@ source:
     sha256: {{ wheel.sha256 }}
     folder: wheel
     patches:
-{% for patch in ["integer-data", "no-pip-import"] + release.patches %}
+{% for patch in release.patches + ["keep-path", "integer-data", "no-pip-import"] %}
       - patches/{{ patch }}.patch
 {% endfor %}
 
