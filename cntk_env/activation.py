@@ -52,5 +52,5 @@ def execute(environment: Environment, command: Command, base: Mapping[str, str])
     # Python ignores these, and exec would hand that on.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    arguments = wrap(command)
+    arguments = tuple(wrap(command))
     os.execve(arguments[0], arguments, variables(environment, base))

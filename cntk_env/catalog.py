@@ -54,8 +54,22 @@ def releases() -> dict[str, Release]:
     }
 
 
+def nearest_release(name: str | None) -> Release:
+    """For a hand-made environment, whose CNTK may be none of ours."""
+    from packaging.version import Version
+
+    known = releases()
+    wanted = Version(name or default("release"))
+    return next((r for r in known.values() if Version(r.name) <= wanted), [*known.values()][-1])
+
+
 def default(what: str) -> str:
     return str(data()["defaults"][what])
+
+
+def supports(release: str, python: str) -> bool:
+    entry = data()["pythons"].get(python)
+    return entry is not None and release in entry.get("releases", data()["releases"])
 
 
 def require_known(what: str, value: str, known: Iterable[str]) -> None:
@@ -74,6 +88,8 @@ class Variant:
     def __post_init__(self) -> None:
         require_known("CNTK", self.release, data()["releases"])
         require_known("Python", self.python, data()["pythons"])
+        if not supports(self.release, self.python):
+            raise UsageError(f"CNTK {self.release} is not built for Python {self.python}")
 
     @property
     def stack(self) -> str:

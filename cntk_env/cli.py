@@ -14,6 +14,8 @@ COMMANDS = {
     "remove": "remove an environment and its kernel",
     "run": "run a command in the activated environment",
     "check": "train FeedForwardNet, or run CNTK's own tests",
+    "doctor": "find out why an environment does not work, and repair it",
+    "source": "use an environment to build and run a clone of CNTK",
     "kernel": "manage the kernels that your own Jupyter lists",
     "channel": "build and register the conda channel",
     "envs": "write the environment ymls",

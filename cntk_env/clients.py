@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,6 +47,19 @@ class Client:
             # conda would first solve against current_repodata.json, which has no old package.
             child_environment(CONDA_REPODATA_FNS="repodata.json", **self.settings),
         )
+
+    def reinstall(self, prefix: Path, urls: Sequence[str], log: Path) -> None:
+        """Links these very builds again, and changes no other package."""
+        # A file that was changed in place is a hard link, and so is changed in the cache too.
+        with tempfile.TemporaryDirectory(dir=log.parent.parent) as cache:
+            listing = Path(cache, "explicit.txt")
+            listing.write_text("\n".join(["@EXPLICIT", *urls, ""]))
+            process.run_logged(
+                [*self.command, "install", "-y", "-p", prefix, "--copy", "--file", listing],
+                log,
+                f"restore packages in {prefix} with {self.name}",
+                child_environment(**{**self.settings, "CONDA_PKGS_DIRS": cache}),
+            )
 
     def envs_folders(self) -> list[Path]:
         """Where it keeps named environments, in the order that it looks."""

@@ -1,5 +1,6 @@
 """A prefix that may hold CNTK, read from its files alone: its Python may not start."""
 
+import csv
 import os
 import re
 from dataclasses import dataclass
@@ -39,6 +40,28 @@ class Package:
 
 
 @dataclass(frozen=True)
+class Distribution:
+    """A Python package, as pip sees it."""
+
+    name: str
+    version: str
+    metadata: Path
+
+    @property
+    def from_pip(self) -> bool:
+        installer = self.metadata / "INSTALLER"
+        return installer.is_file() and installer.read_bytes().strip() in (b"pip", b"uv")
+
+    @cached_property
+    def files(self) -> set[Path]:
+        if not (self.metadata / "RECORD").is_file():
+            return set()
+        with (self.metadata / "RECORD").open(encoding="utf-8", newline="") as listing:
+            rows = (row for row in csv.reader(listing) if row)
+            return {Path(os.path.normpath(self.metadata.parent / row[0])) for row in rows}
+
+
+@dataclass(frozen=True)
 class Environment:
     prefix: Path
 
@@ -70,11 +93,19 @@ class Environment:
         return self.site_packages.parent.name.removeprefix("python") if self.site_packages else None
 
     @cached_property
-    def distributions(self) -> list[tuple[str, str, Path]]:
-        """The name, version and metadata folder of what pip sees as installed."""
+    def distributions(self) -> list[Distribution]:
         entries = sorted(self.site_packages.glob("*-*.*-info")) if self.site_packages else []
         parts = ((entry.stem.split("-"), entry) for entry in entries)
-        return [(words[0].lower().replace("_", "-"), words[1], entry) for words, entry in parts]
+        return [Distribution(w[0].lower().replace("_", "-"), w[1], entry) for w, entry in parts]
+
+    def named(self, *names: str) -> list[Distribution]:
+        return [found for found in self.distributions if found.name in names]
+
+    @property
+    def library_folders(self) -> list[Path]:
+        """Where CNTK's libraries are: in our layout, and in that of Microsoft's wheel."""
+        folders = [self.prefix / "lib/cntk/lib", self.prefix / "lib/cntk/deps"]
+        return folders + ([self.site_packages / "cntk/libs"] if self.site_packages else [])
 
     @property
     def stack(self) -> Package | None:
@@ -86,9 +117,8 @@ class Environment:
     def release(self) -> str | None:
         if "libcntk" in self.packages:
             return self.packages["libcntk"].version
-        for name, version, _ in self.distributions:
-            if name in ("cntk", "cntk-gpu"):
-                return re.sub(r"(\.post|\+).*", "", version)
+        for found in self.named("cntk", "cntk-gpu"):
+            return re.sub(r"(\.post|\+).*", "", found.version)
         return None
 
     @property
@@ -96,7 +126,7 @@ class Environment:
         """Which build of CNTK it has."""
         if "libcntk" in self.packages:
             return self.packages["libcntk"].build[:3]
-        return "gpu" if any(name == "cntk-gpu" for name, _, _ in self.distributions) else "cpu"
+        return "gpu" if self.named("cntk-gpu") else "cpu"
 
     @property
     def title(self) -> str:

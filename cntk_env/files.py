@@ -1,6 +1,7 @@
 """Writing and locking files so that a killed process or a full disk loses nothing."""
 
 import fcntl
+import hashlib
 import json
 import os
 import shutil
@@ -27,6 +28,14 @@ def write_atomically(path: Path, text: str) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def write_json(path: Path, value: object) -> None:

@@ -1,6 +1,5 @@
 """Creates and removes environments, and never touches a file that is not a package's or ours."""
 
-import csv
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -48,11 +47,8 @@ def _installed_files(environment: Environment) -> set[Path]:
     owned = {*prefix.glob("conda-meta/*"), *prefix.glob("etc/cntk/*")}
     for package in environment.packages.values():
         owned.update(prefix / file for file in package.record.get("files", []))
-    for _, _, metadata in environment.distributions:
-        if (metadata / "RECORD").is_file():
-            with (metadata / "RECORD").open(encoding="utf-8", newline="") as listing:
-                rows = (row for row in csv.reader(listing) if row)
-                owned.update(Path(os.path.normpath(metadata.parent / row[0])) for row in rows)
+    for distribution in environment.distributions:
+        owned |= distribution.files
     return owned
 
 

@@ -107,5 +107,7 @@ def find(name: str | None, prefix: Path | None) -> Environment:
 def find_cntk(name: str | None, prefix: Path | None) -> Environment:
     environment = find(name, prefix)
     if not environment.release:
-        raise CntkEnvError(f"{environment.prefix} has no CNTK; `cntk-env create` makes one that has")
+        raise CntkEnvError(
+            f"{environment.prefix} has no CNTK; `cntk-env create` makes one that has"
+        )
     return environment

@@ -20,3 +20,8 @@ def in_container() -> bool:
 
 def in_wsl() -> bool:
     return "microsoft" in platform.release().lower() or os.path.isdir("/usr/lib/wsl/lib")
+
+
+def glibc() -> str | None:
+    name, version = platform.libc_ver()
+    return version if name == "glibc" else None

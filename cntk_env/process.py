@@ -21,6 +21,8 @@ Command = Sequence[str | Path]
 NEARLY_FULL = 64 << 20
 TRACEBACK = re.compile(r"^Traceback .*\n(?: .*\n)+", re.MULTILINE)
 
+_running: set[subprocess.Popen[bytes]] = set()
+
 
 def quote(*command: str | Path) -> str:
     """A command as the user would paste it."""
@@ -85,7 +87,16 @@ class Outcome:
         return f"failed: {lines[-1].strip()}" if lines else f"exited with status {self.status}"
 
 
-def probe(command: Command, limit: float, env: Mapping[str, str] | None = None) -> Outcome:
+def stop_probes() -> None:
+    """Ctrl-C reaches neither a probe, which has a session of its own, nor the thread that waits."""
+    for child in list(_running):
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+
+
+def probe(
+    command: Command, limit: float, env: Mapping[str, str] | None = None, cwd: str | None = None
+) -> Outcome:
     """Runs something that may hang or crash. Files, not pipes: a grandchild cannot hold us up."""
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
@@ -95,15 +106,18 @@ def probe(command: Command, limit: float, env: Mapping[str, str] | None = None) 
                 stdout=stdout,
                 stderr=stderr,
                 env=env,
+                cwd=cwd,
                 start_new_session=True,
             )
         except OSError as error:
             return Outcome(127, "", f"{command[0]}: {error.strerror}", limit)
+        _running.add(child)
         try:
             status = child.wait(limit)
         except subprocess.TimeoutExpired:
             status = None
         finally:
+            _running.remove(child)
             if child.returncode is None:
                 os.killpg(child.pid, signal.SIGKILL)
                 # A process that is stuck in the driver does not die even of that.

@@ -59,9 +59,9 @@ def _bootstrap(home: Home, log: Path) -> None:
     if not importlib.util.find_spec("rattler"):
         raise CntkEnvError("found no conda, mamba or micromamba; put one of them on PATH")
     cache = home / "work" / "bootstrap"
-    command = [sys.executable, WORKERS / "bootstrap.py", home / "toolchain", cache, *SPECS]
+    paths = [Path(sys.executable), WORKERS / "bootstrap.py", home / "toolchain", cache]
     try:
-        process.run_logged(command, log, "install conda", os.environ)
+        process.run_logged([*paths, *SPECS], log, "install conda", os.environ)
     finally:
         shutil.rmtree(cache, ignore_errors=True)
 

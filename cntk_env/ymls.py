@@ -11,7 +11,7 @@ def render(channel: str) -> dict[str, str]:
         variant = Variant(catalog.default("release"), python, "gpu")
         name = f"cntk-{variant.python_tag}"
         lines = [
-            "# Written by `cntk-env envs` from recipes/catalog.yaml. Before `conda env create -f`, run",
+            "# Written by `cntk-env envs` from recipes/catalog.yaml. Before you use it, run",
             f"#     cntk-env channel build --python {python} && cntk-env channel register",
             f"# Unregistered, `{channel}` means whoever owns that name on the public host.",
             f"name: {name}",

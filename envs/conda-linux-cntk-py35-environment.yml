@@ -1,4 +1,4 @@
-# Written by `cntk-env envs` from recipes/catalog.yaml. Before `conda env create -f`, run
+# Written by `cntk-env envs` from recipes/catalog.yaml. Before you use it, run
 #     cntk-env channel build --python 3.5 && cntk-env channel register
 # Unregistered, `ourchannel` means whoever owns that name on the public host.
 name: cntk-py35

@@ -150,3 +150,39 @@ sources:
   keras_preprocessing:
     file: Keras_Preprocessing-1.1.2-py2.py3-none-any.whl
     sha256: 7b82029b130ff61cc99b55f3bd27427df4838576838c5b2f65940e4fcec99a7b
+  protobuf:  # Google's own copy of the whole 3.1.0 source
+    file: grpcio-tools-1.1.0.tar.gz
+    sha256: fea958fb062457a52d726e6489fc6070525c11bf180dd19b080d07c403cf531d
+  boost:
+    file: boost-1.60.0-py35_3.tar.bz2
+    sha256: e9d4a77a16a0ec9c5527a57b6c754ff9183e4924edbf7177717504485f8d4462
+  swig:
+    file: swig-3.0.10-2.tar.bz2
+    sha256: 10e6bd3eb50867954fbfad11f1ebd1cf162f7d471794aea1f536b5945ad64681
+  pytest:  # for check --suite: of the time of the tests, and it needs nothing but py
+    file: pytest-3.2.5-py2.py3-none-any.whl
+    sha256: 241d7e7798d79192a123ceaf64c602b4d233eacf6d6e42ae27caa97f498b7dc6
+  py:
+    file: py-1.11.0-py2.py3-none-any.whl
+    sha256: 607c53218732647dff4acdfcd50cb62615cedf612e72d1724fb1a0cc6405b378
+
+# The sources that `check --suite` runs CNTK's tests with, unless a Python names its own.
+runner: [pytest, py]
+
+# For CNTK's configure: each --with-NAME, its folder in the environment, and the files that
+# configure looks for there.
+configure:
+  supplied:
+    mkl: [lib/cntk/build/mkl, include/mkl_version.h]
+    mpi: [lib/cntk/build/mpi, include/mpi.h]
+    protobuf: [lib/cntk/build/protobuf, lib/libprotobuf.a, bin/protoc]
+    boost: [lib/cntk/build/boost, include/boost/test/unit_test.hpp]
+    swig: [lib/cntk/build/swig, bin/swig]
+    libzip: [lib/cntk/build/libzip, include/zip.h]
+    opencv: [lib/cntk/build/opencv, include/opencv2/opencv.hpp]
+  lacking:
+    libmkldnn 0.x: >-
+      The released Linux binaries use none of its symbols. Where your clone's Makefile asks for
+      mkldnn, take it out, or build MKL-DNN 0.14 with the MKL folder as its prefix.
+    the GPU headers (CUDA, cuDNN 7, CUB 1.7.4): >-
+      Pass --cuda=no, or install NVIDIA's toolkit and add --with-cuda, --with-cudnn and --with-cub.

@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.util import load_yaml_guess_indent
 
 from cntk_env import files
@@ -32,7 +33,9 @@ class Condarc:
             self.yaml.width = 4096
             self.settings: Any = self.yaml.load(self.text) or {}
         except (YAMLError, UnicodeError) as error:
-            raise CntkEnvError(f"{path} is not valid YAML, and was left as it is: {error}") from None
+            raise CntkEnvError(
+                f"{path} is not valid YAML, and was left as it is: {error}"
+            ) from None
         if not isinstance(self.settings, dict) or not isinstance(self.names, dict):
             raise CntkEnvError(f"{path} or its {KEY} is not a mapping; it was left as it is")
 
@@ -64,7 +67,11 @@ def _require_ours(condarc: Condarc, name: str, channel: Path) -> None:
 
 
 def register(name: str, channel: Path) -> Path:
-    if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII) or name in ("conda-forge", "defaults", "local"):
+    if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII) or name in (
+        "conda-forge",
+        "defaults",
+        "local",
+    ):
         raise UsageError(f"{name!r} cannot be the channel's name; use a plain, unused word")
     condarc = Condarc(location())
     text = condarc.text

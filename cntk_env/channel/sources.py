@@ -1,6 +1,5 @@
 """The source cache: inputs fetched by name, and kept only when their sha256 is right."""
 
-import hashlib
 import tempfile
 from pathlib import Path
 
@@ -9,16 +8,9 @@ from packaging.utils import parse_wheel_filename
 from cntk_env import toolchain
 from cntk_env.channel.recipes import Source
 from cntk_env.errors import CntkEnvError
+from cntk_env.files import sha256
 from cntk_env.home import Home
 from cntk_env.progress import step
-
-
-def sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 def _pip_download(source: Source, folder: Path) -> list[str | Path]:

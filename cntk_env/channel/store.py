@@ -1,4 +1,4 @@
-"""The channel on disk. A package exists once repodata.json lists it, and never before it is whole."""
+"""The channel on disk. A package exists once repodata.json lists it, by when it is whole."""
 
 import re
 import shutil
@@ -49,7 +49,7 @@ class Store:
         return None
 
     def next_number(self, target: Target) -> int:
-        """Older builds stay, for the environments that have them; a higher number wins over them."""
+        """Older builds stay, for the environments that have them; a higher number wins."""
         return max((number + 1 for number, _, _ in self._builds(target)), default=0)
 
     def publish(self, croot: Path) -> None:

@@ -38,19 +38,20 @@ def choose(environment: Environment, wanted: str, found: driver.Driver | None = 
         return Verdict("asked", "")
     if environment.device == "cpu":
         return Verdict("cpu-build", "this is the CPU build of CNTK")
-    releases = catalog.releases()
-    release = releases.get(environment.release or "") or releases[catalog.default("release")]
-    return verdict.judge(found or driver.probe(), release)
+    return verdict.judge(found or driver.probe(), catalog.nearest_release(environment.release))
 
 
-def train(environment: Environment, choice: Verdict) -> process.Outcome:
-    card = choice.card
-    variables = activation.quiet_variables(environment)
-    if not card:
-        # CNTK asks the driver for its cards even to use the CPU, and the driver may be the trouble.
-        variables["CUDA_VISIBLE_DEVICES"] = ""
-    command = environment.command("feedforward.py", str(card.index) if card else "cpu")
-    limit = process.probe_limit(COMPILING_LIMIT if choice.needs_compiling else LIMIT)
+def visibility(choice: Verdict) -> dict[str, str]:
+    """CNTK asks the driver for its cards even to use the CPU, and the driver may be the trouble."""
+    return {} if choice.card else {"CUDA_VISIBLE_DEVICES": ""}
+
+
+def train(environment: Environment, choice: Verdict, patient: bool = True) -> process.Outcome:
+    variables = activation.quiet_variables(environment) | visibility(choice)
+    command = environment.command(
+        "feedforward.py", str(choice.card.index) if choice.card else "cpu"
+    )
+    limit = process.probe_limit(COMPILING_LIMIT if choice.needs_compiling and patient else LIMIT)
     return process.probe(activation.wrap(command), limit, variables)
 
 

@@ -114,7 +114,8 @@ def judge_driver(driver: Driver, release: Release) -> Verdict | None:
         if driver.visible_devices is not None:
             return Verdict(
                 "hidden",
-                f"every GPU is hidden on purpose, by CUDA_VISIBLE_DEVICES={driver.visible_devices!r}",
+                "every GPU is hidden on purpose, by "
+                f"CUDA_VISIBLE_DEVICES={driver.visible_devices!r}",
                 "unset CUDA_VISIBLE_DEVICES",
             )
         return Verdict("no-card", "the NVIDIA driver finds no GPU", "nvidia-smi")

@@ -1,4 +1,4 @@
-"""Convolution, pooling and batch normalisation: the work of cuDNN, which FeedForwardNet never uses."""
+"""Convolution, pooling and batch normalisation: cuDNN's work, which FeedForwardNet never uses."""
 
 import cntk
 import numpy

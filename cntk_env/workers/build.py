@@ -36,9 +36,7 @@ def solve(requirement_sets: list[list[str]], channel: Path) -> list[dict[str, An
     virtual = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
     found = {}
     for specs in filter(None, requirement_sets):
-        solution = rattler.solve_with_sparse_repodata(
-            specs, indexes, virtual_packages=virtual
-        )
+        solution = rattler.solve_with_sparse_repodata(specs, indexes, virtual_packages=virtual)
         for record in asyncio.run(solution):
             if not record.url.startswith("file:"):
                 found[record.file_name] = json.loads(record.to_json()) | {"fn": record.file_name}

@@ -15,6 +15,7 @@ build:
     - cp -r "$RECIPE_DIR"/{activate.d,deactivate.d} "$PREFIX/etc/conda"
     - cp -r "$RECIPE_DIR/libexec" "$PREFIX/libexec/cntk"
     - cp inside/{__init__,feedforward,layers}.py "$PREFIX/lib/cntk/python/cntk_check"
+    - install -D -m 644 -t "$PREFIX/share/cntk" "$RECIPE_DIR/starter.ipynb"
 
 test:
   commands:

@@ -11,7 +11,17 @@ import sysconfig
 from pathlib import Path
 
 UNUSED = (
-    *("__pycache__", "config-3*", "test", "_test*", "xx*", "_xx*", "idlelib", "tkinter", "_tkinter*"),
+    *(
+        "__pycache__",
+        "config-3*",
+        "test",
+        "_test*",
+        "xx*",
+        "_xx*",
+        "idlelib",
+        "tkinter",
+        "_tkinter*",
+    ),
     *("turtle*", "ensurepip", "lib2to3", "pydoc_data", "venv", "sqlite3", "_sqlite3*", "curses"),
     *("_curses*", "readline*", "nis.*", "_crypt*", "_ssl.*", "_dbm*", "_gdbm*", "_codecs_??.*"),
 )

@@ -1,0 +1,68 @@
+import argparse
+import json
+import sys
+from collections.abc import Mapping
+
+from cntk_env.commands import options
+from cntk_env.doctor.findings import Finding, Repair
+from cntk_env.environment import Environment
+from cntk_env.errors import UsageError
+from cntk_env.progress import say, step
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_environment(parser)
+    parser.add_argument("--json", action="store_true", help="print the findings as JSON")
+    parser.add_argument("-v", "--verbose", action="store_true", help="a report to paste in a bug")
+    parser.add_argument("--fix", action="store_true", help="repair what can be, after asking")
+    parser.add_argument("-y", "--yes", action="store_true", help="with --fix: do not ask")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="with --fix: only show; fail if there is work to do"
+    )
+
+
+def _repairs(findings: Mapping[str, Finding]) -> list[Repair]:
+    return list(dict.fromkeys(r for finding in findings.values() for r in finding.repairs))
+
+
+def _agreed(args: argparse.Namespace, repairs: list[Repair]) -> bool:
+    say("\n".join(["--fix will:", *(f"  - {repair.description}" for repair in repairs)]))
+    if args.dry_run or args.yes:
+        return not args.dry_run
+    print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() in ("y", "yes"):
+        return True
+    say("\nNothing was changed. --yes answers for you.")
+    return False
+
+
+def run(args: argparse.Namespace) -> int:
+    from cntk_env import locate
+    from cntk_env.doctor import report
+    from cntk_env.doctor.examine import examine
+
+    if (args.yes or args.dry_run) and not args.fix:
+        raise UsageError("--yes and --dry-run go with --fix")
+    prefix = locate.find(args.name, args.prefix).prefix
+    findings, facts = examine(Environment(prefix))
+
+    # One repair can uncover the next fault. None is tried twice.
+    tried: list[Repair] = []
+    while args.fix and (repairs := [r for r in _repairs(findings) if r not in tried]):
+        if not _agreed(args, repairs):
+            break
+        for repair in repairs:
+            with step(repair.description):
+                repair.apply()
+        tried += repairs
+        findings, facts = examine(Environment(prefix))
+    if args.fix and not tried and not _repairs(findings):
+        say("There is nothing that --fix can repair.")
+
+    sections = report.details(facts) if args.verbose else {}
+    if args.json:
+        print(json.dumps(report.as_json(findings, sections) | {"prefix": str(prefix)}))
+    else:
+        print(f"{prefix}\n{report.as_text(findings, sections)}")
+    failed = any(finding.is_failure for finding in findings.values())
+    return int(failed or (args.dry_run and bool(_repairs(findings))))

@@ -1,0 +1,1 @@
+"""One module a check, named after its id. Each has `check(facts) -> Finding`."""

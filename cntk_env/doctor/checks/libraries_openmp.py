@@ -1,0 +1,32 @@
+"""A second copy of Intel's OpenMP runtime, or of LLVM's, which is the same code."""
+
+import os
+import re
+
+from cntk_env import process
+from cntk_env.doctor.facts import Facts
+from cntk_env.doctor.findings import Finding, some
+
+RUNTIME = re.compile(r"/lib(iomp5|omp)[^/]*\.so[^/]*$")
+ABORT = "OMP: Error #15"
+
+
+def check(facts: Facts) -> Finding:
+    runtimes = {os.path.realpath(p) for p in facts.answers.get("loaded", []) if RUNTIME.search(p)}
+    outcomes = (facts.imported.result(), facts.trained.result())
+    aborted = any(ABORT in outcome.stderr for outcome in outcomes if outcome)
+    if aborted or (len(runtimes) > 1 and "KMP_DUPLICATE_LIB_OK" in facts.variables):
+        return Finding(
+            "fail",
+            f"two OpenMP runtimes are loaded, {some(sorted(runtimes))}, which ends in {ABORT} or "
+            "in wrong results. The second usually comes with a numpy that is built on MKL",
+            process.quote("conda", "install", "-p", facts.prefix, "-c", "conda-forge")
+            + " 'libblas=*=*openblas'",
+        )
+    if "KMP_DUPLICATE_LIB_OK" in facts.variables:
+        return Finding(
+            "warn",
+            "KMP_DUPLICATE_LIB_OK is set, so a clash of OpenMP runtimes gives wrong results",
+            "unset KMP_DUPLICATE_LIB_OK",
+        )
+    return Finding("ok", f"no clash; in use: {some(map(os.path.basename, sorted(runtimes)))}")

@@ -1,0 +1,35 @@
+"""Files of conda packages that are gone, or were overwritten."""
+
+from cntk_env.doctor import repairs
+from cntk_env.doctor.checks import packages_keras
+from cntk_env.doctor.damage import Damage
+from cntk_env.doctor.facts import Facts
+from cntk_env.doctor.findings import Finding, some
+
+
+def _describe(damage: Damage) -> str:
+    # The code first, and not the metadata that sorts before it.
+    changed, missing = (
+        sorted(names, key=lambda name: "-info/" in name)
+        for names in (damage.changed, damage.missing)
+    )
+    parts = [f"overwritten: {some(changed)}"] * bool(changed)
+    parts += [f"missing: {some(missing)}"] * bool(missing)
+    blame = some(f"{d.name} {d.version}" for d in damage.culprits)
+    cause = f"pip installed {blame} over it" if blame else "it is not as it was installed"
+    return f"package {damage.package.name}: {cause}; {'; '.join(parts)}"
+
+
+def check(facts: Facts) -> Finding:
+    environment = facts.environment
+    if not environment.packages:
+        return Finding("skip", "this is no conda environment")
+    damaged = facts.damage.result()
+    if packages_keras.check(facts).status == "fail":
+        damaged = [damage for damage in damaged if damage.package.name != "cntk-keras"]
+    if not damaged:
+        return Finding("ok", f"{len(environment.packages)} packages, none damaged")
+    packages = [damage.package for damage in damaged]
+    intruders = [culprit for damage in damaged for culprit in damage.culprits]
+    repair = repairs.restore(environment, packages, intruders)
+    return Finding("fail", "\n".join(map(_describe, damaged)), facts.fix_command, (repair,))

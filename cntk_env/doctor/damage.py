@@ -1,0 +1,58 @@
+"""Finds the conda packages whose files are gone or changed."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from cntk_env import files
+from cntk_env.environment import Distribution, Environment, Package
+
+BINARY = re.compile(r"\.so(\.\d+)*$|^bin/(python[\d.]*|mpiexec|orterun)$")
+
+
+@dataclass(frozen=True)
+class Damage:
+    package: Package
+    missing: list[str]
+    changed: list[str]
+    culprits: list[Distribution]  # what pip installed over it
+
+
+def _is_changed(path: Path, entry: dict[str, str]) -> bool:
+    if entry.get("path_type") != "hardlink" or path.is_symlink() or not path.exists():
+        return False
+    expected = entry.get("sha256_in_prefix") or entry.get("sha256")
+    return expected is not None and files.sha256(path) != expected
+
+
+def _examine(environment: Environment, package: Package) -> Damage:
+    prefix = environment.prefix
+    names = [name for name in package.record.get("files", []) if not name.endswith(".pyc")]
+    changed = []
+    if "cntk" in package.name:
+        entries = package.record.get("paths_data", {}).get("paths", [])
+        listed = set(names)
+        changed = [
+            entry["_path"]
+            for entry in entries
+            if entry["_path"] in listed and _is_changed(prefix / entry["_path"], entry)
+        ]
+    elif any(re.search(r"-info(/|$)", n) and not os.path.lexists(prefix / n) for n in names):
+        names = []  # pip has replaced it with another version, as users do
+    else:
+        names = list(filter(BINARY.search, names))
+
+    # A dangling link is the consequence of another file's loss.
+    missing = [name for name in names if not os.path.lexists(prefix / name)]
+    culprits = []
+    if missing or changed:
+        paths = {prefix / name for name in names}
+        culprits = [d for d in environment.distributions if d.from_pip and paths & d.files]
+    return Damage(package, missing, changed, culprits)
+
+
+def find(environment: Environment) -> list[Damage]:
+    """Every byte of our packages is checked; of the others, that the binaries are there."""
+    examined = (_examine(environment, package) for package in environment.packages.values())
+    return [damage for damage in examined if damage.missing or damage.changed]

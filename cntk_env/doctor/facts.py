@@ -1,0 +1,98 @@
+"""Gathers what the checks judge. The slow parts run side by side."""
+
+import os
+from concurrent.futures import Executor
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cntk_env import activation, catalog, process, source_link
+from cntk_env.check import training
+from cntk_env.doctor import damage
+from cntk_env.doctor.linker import Linker
+from cntk_env.environment import Environment
+from cntk_env.gpu import driver
+from cntk_env.gpu.verdict import Verdict
+
+IMPORT_LIMIT, HOOKS_LIMIT = 60, 20
+
+
+class Facts:
+    def __init__(self, environment: Environment, pool: Executor) -> None:
+        self.environment = environment
+        self.prefix = environment.prefix
+        self.release = catalog.nearest_release(environment.release)
+        self.is_active = any(
+            os.path.realpath(os.environ.get(name) or "/") == os.path.realpath(self.prefix)
+            for name in ("CONDA_PREFIX", "VIRTUAL_ENV")
+        )
+        self.hooks = process.probe(
+            activation.wrap(["/usr/bin/env", "-0"]),
+            process.probe_limit(HOOKS_LIMIT),
+            activation.quiet_variables(environment),
+        )
+        self.variables = self._variables()
+
+        # A failure in one of these surfaces as the crash of the checks that ask for it.
+        is_gpu = environment.device == "gpu"
+        self.driver = pool.submit(driver.probe if is_gpu else driver.Driver)
+        self.choice = pool.submit(self._choose)
+        self.trained = pool.submit(self._train)
+        self.imported = pool.submit(self._import)
+        self.ranks = pool.submit(self._start_ranks)
+        self.damage = pool.submit(damage.find, environment)
+
+    def _variables(self) -> dict[str, str]:
+        """Those that the user's programs get."""
+        if self.is_active or self.hooks.status != 0:
+            return dict(os.environ)
+        pairs = (entry.partition("=") for entry in self.hooks.stdout.split("\0") if entry)
+        variables = {name: value for name, _, value in pairs}
+        # Without activation, which is how this user may well run it, ours does not come first.
+        ours = str(self.environment.library_folders[0])
+        entries = variables.get("LD_LIBRARY_PATH", "").split(":")
+        return variables | {"LD_LIBRARY_PATH": ":".join(e for e in entries if e != ours)}
+
+    def _choose(self) -> Verdict:
+        return training.choose(self.environment, "auto", self.driver.result())
+
+    def _train(self) -> process.Outcome | None:
+        if self.driver.result().failure:
+            return None
+        return training.train(self.environment, self.choice.result(), patient=False)
+
+    def _import(self) -> process.Outcome:
+        variables = self.variables | training.visibility(self.choice.result())
+        command = self.environment.command("probe.py")
+        return process.probe(command, process.probe_limit(IMPORT_LIMIT), variables)
+
+    def _start_ranks(self) -> process.Outcome:
+        options = ["--allow-run-as-root", "--oversubscribe", "--host", "localhost", "-n", "2"]
+        command = [str(self.prefix / "bin/mpiexec"), *options, "/bin/sh", "-c", "exit"]
+        return process.probe(command, process.probe_limit(HOOKS_LIMIT), self.variables)
+
+    @cached_property
+    def answers(self) -> dict[str, Any]:
+        """What inside/probe.py said, as far as it came."""
+        return {k: v for report in self.imported.result().reports for k, v in report.items()}
+
+    @cached_property
+    def clone(self) -> Path | None:
+        return source_link.read(self.environment)
+
+    @cached_property
+    def linker(self) -> Linker:
+        """Python, the extension, and then the plug-ins that CNTK loads when first asked to."""
+        linker = Linker(self.variables)
+        linker.start(self.environment.python)
+        if home := self.clone or self.environment.site_packages:
+            linker.open([*home.glob("_cntk_py*.so"), *home.glob("cntk/_cntk_py*.so")])
+        cores = [x.path for name, x in linker.loaded.items() if name.startswith("libCntk.Core")]
+        plugins = (path for core in cores for path in sorted(core.parent.glob("Cntk.*.so")))
+        # That one needs Halide, by a path on Microsoft's build machine, and loads nowhere.
+        linker.open(path for path in plugins if "BinaryConvolution" not in path.name)
+        return linker
+
+    @property
+    def fix_command(self) -> str:
+        return process.quote("cntk-env", "doctor", "-p", self.prefix, "--fix")

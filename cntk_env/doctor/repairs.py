@@ -1,0 +1,85 @@
+"""What --fix can do. Each touches only the environment and cntk-env's own files."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from cntk_env import catalog, clients, process, toolchain
+from cntk_env.catalog import Variant
+from cntk_env.doctor.facts import Facts
+from cntk_env.doctor.findings import Finding, Repair, Status
+from cntk_env.environment import Distribution, Environment, Package
+from cntk_env.home import Home
+
+
+def _pip(environment: Environment, *arguments: str) -> None:
+    process.run_logged(
+        [environment.python, "-s", "-m", "pip", *arguments],
+        Home.locate().claim().new_log("pip"),
+        f"run pip in {environment.prefix}",
+        clients.child_environment(),
+    )
+
+
+def pip_install(environment: Environment, requirements: list[str]) -> Repair:
+    description = process.quote("pip", "install", *requirements)
+    return Repair(description, partial(_pip, environment, "install", *requirements))
+
+
+def _uninstall(environment: Environment, distributions: Iterable[Distribution]) -> None:
+    if names := sorted({distribution.name for distribution in distributions}):
+        _pip(environment, "uninstall", "-y", *names)
+
+
+def _after_uninstalling(distributions: Iterable[Distribution], then: str) -> str:
+    names = sorted({f"{found.name} {found.version}" for found in distributions})
+    return f"uninstall pip's {', '.join(names)}, then {then}" if names else then
+
+
+def restore(
+    environment: Environment, packages: list[Package], intruders: list[Distribution]
+) -> Repair:
+    def apply() -> None:
+        home = Home.locate()
+        with toolchain.exclusive(home):
+            client = toolchain.client(home)
+            urls = [package.record["url"] for package in packages]
+            _uninstall(environment, intruders)
+            client.reinstall(environment.prefix, urls, home.new_log("restore"))
+
+    names = ", ".join(package.pin for package in packages)
+    return Repair(_after_uninstalling(intruders, f"reinstall {names}"), apply)
+
+
+def _adopt(environment: Environment, variant: Variant, wheels: list[Distribution]) -> None:
+    from cntk_env.channel.build import build
+
+    home = Home.locate()
+    with toolchain.exclusive(home):
+        build(home, [(variant.stack, variant)])
+        install = partial(
+            toolchain.client(home).install,
+            environment.prefix,
+            variant.specs(full=False),
+            home.new_log("adopt"),
+            [(home / "channel").as_uri()],
+        )
+        install(["--dry-run"])  # the wheel stays unless its replacement can be had
+        _uninstall(environment, wheels)
+        install()
+
+
+def with_our_stack(facts: Facts, status: Status, message: str) -> Finding:
+    """For a fault that our stack does not have: it goes in here if it can, else beside."""
+    environment = facts.environment
+    python = environment.python_version or ""
+    if "python" not in environment.packages or "conda" in environment.packages:
+        return Finding(status, message, "cntk-env create")
+    if not environment.release or not catalog.supports(facts.release.name, python):
+        return Finding(status, message, "cntk-env create")
+    variant = Variant(facts.release.name, python, environment.device)
+    wheels = [found for found in environment.named("cntk", "cntk-gpu") if found.from_pip]
+    repair = Repair(
+        _after_uninstalling(wheels, f"install {variant.stack} {variant.release}"),
+        partial(_adopt, environment, variant, wheels),
+    )
+    return Finding(status, message, facts.fix_command, (repair,))

@@ -1,0 +1,94 @@
+"""Loads CNTK step by step for the doctor, and prints a line of JSON after each step.
+
+Whatever step hangs or crashes, the lines before it are there.
+"""
+
+import ctypes
+import fnmatch
+import json
+import os
+import site
+import sys
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Optional
+
+
+class LinkMap(ctypes.Structure):
+    """The public start of glibc's struct link_map, which is what dlopen returns."""
+
+    _fields_ = (
+        ("address", ctypes.c_void_p),
+        ("name", ctypes.c_char_p),
+        ("dynamic", ctypes.c_void_p),
+        ("next", ctypes.c_void_p),
+    )
+
+
+class MklVersion(ctypes.Structure):
+    _fields_ = (
+        ("numbers", ctypes.c_int * 3),
+        ("status", ctypes.c_char_p),
+        ("build", ctypes.c_char_p),
+        ("processor", ctypes.c_char_p),
+        ("platform", ctypes.c_char_p),
+    )
+
+
+def report(**facts):
+    # type: (Any) -> None
+    sys.stdout.write("\n" + json.dumps(facts) + "\n")
+    sys.stdout.flush()
+
+
+def loaded():
+    # type: () -> List[str]
+    """The libraries under the names that found them; /proc/self/maps has only the links' ends."""
+    paths, address = [], ctypes.CDLL(None)._handle
+    while address:
+        entry = LinkMap.from_address(address)
+        name = entry.name if sys.version_info[0] == 2 else os.fsdecode(entry.name)
+        if name.startswith("/"):
+            paths.append(name)
+        address = entry.next
+    return paths
+
+
+def first_loaded(start):
+    # type: (str) -> Optional[str]
+    return next((path for path in loaded() if os.path.basename(path).startswith(start)), None)
+
+
+def tuning(path):
+    # type: (str) -> Dict[str, Any]
+    mkl, version = ctypes.CDLL(path), MklVersion()
+    mkl.MKL_Get_Version(ctypes.byref(version))
+    return {"path": version.processor.decode(), "threads": mkl.MKL_Get_Max_Threads()}
+
+
+def main():
+    # type: () -> None
+    del sys.path[0]  # this folder
+    report(python=sys.version.split()[0], path=sys.path, user_site=getattr(site, "USER_SITE", None))
+    try:
+        import cntk
+    finally:
+        report(loaded=loaded())
+    report(version=cntk.__version__)
+
+    core, mkl = first_loaded("libCntk.Core"), first_loaded("libmklml")
+    if mkl:
+        report(tuning=tuning(mkl))
+    refused = {}
+    folder = os.path.dirname(core or "/")
+    for name in fnmatch.filter(sorted(os.listdir(folder)), "Cntk.*.so"):
+        try:
+            ctypes.CDLL(os.path.join(folder, name))
+        except OSError as error:
+            refused[name] = str(error)
+    report(loaded=loaded(), refused=refused)
+
+
+if __name__ == "__main__":
+    main()

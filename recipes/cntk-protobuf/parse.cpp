@@ -1,0 +1,7 @@
+#include "point.pb.h"
+
+std::string describe(const std::string &wire)
+{
+    Point point;
+    return point.ParseFromString(wire) ? point.ShortDebugString() : "unparsable";
+}
