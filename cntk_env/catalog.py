@@ -99,9 +99,14 @@ class Variant:
     def python_tag(self) -> str:
         return "py" + self.python.replace(".", "")
 
+    @property
+    def is_original(self) -> bool:
+        """Whether Microsoft released CNTK for this Python."""
+        return bool(data()["pythons"][self.python]["wheel"] == self.python)
+
     def packages(self, full: bool) -> list[str]:
         """Those of ours that an environment asks for."""
-        return [self.stack, "cntk-keras"] if full else [self.stack]
+        return [self.stack, "cntk-keras"] if full and self.is_original else [self.stack]
 
     def specs(self, full: bool) -> list[str]:
         specs = [f"python={self.python}", f"{self.stack}={self.release}"]

@@ -9,6 +9,8 @@ def render(channel: str) -> dict[str, str]:
     texts = {}
     for python in catalog.data()["pythons"]:
         variant = Variant(catalog.default("release"), python, "gpu")
+        if not variant.is_original:
+            continue
         name = f"cntk-{variant.python_tag}"
         lines = [
             "# Written by `cntk-env envs` from recipes/catalog.yaml. Before you use it, run",

@@ -6,6 +6,8 @@ platforms: [linux-64]
 # wheel:    the Python of Microsoft's wheel that supplies the extension
 # requires: what the cntk package needs there, beside the Python itself
 # full:     what `create --full` and envs/ add
+# Microsoft's wheels stop at 3.6. The later Pythons get its extension, and no Keras; they may name
+# their `releases`, `patches` and test `runner`.
 pythons:
   "3.6":
     wheel: "3.6"
@@ -44,6 +46,38 @@ pythons:
       - pillow=6.2.1=py27hd70f55b_1
       - h5py=2.10.0=nompi_py27h513d04c_102
       - requests=2.25.1=pyhd3deb0d_0
+  "3.10":
+    wheel: "3.6"
+    releases: ["2.7"]
+    patches: [current-python]
+    runner: &current_runner [pytest7, iniconfig, packaging, pluggy, exceptiongroup, tomli]
+    requires: ["python_abi 3.10.* *_cp310", "numpy >=1.26,<2", "scipy >=1.11"]
+    full:
+      - numpy=1.26.4=py310hb13e2d6_0
+      - scipy=1.15.2=py310h1d65ade_0
+      - notebook=7.6.2=pyhcf101f3_0
+      - matplotlib-base=3.10.9=py310hfde16b3_0
+      - pandas=2.3.3=py310h0158d43_2
+      - scikit-learn=1.7.2=py310h228f341_0
+      - pillow=12.3.0=py310h5a73078_0
+      - h5py=3.16.0=nompi_py310h9313953_104
+      - requests=2.34.2=pyhcf101f3_0
+  "3.11":
+    wheel: "3.6"
+    releases: ["2.7"]
+    patches: [current-python]
+    runner: *current_runner
+    requires: ["python_abi 3.11.* *_cp311", "numpy >=1.26,<2", "scipy >=1.11"]
+    full:
+      - numpy=1.26.4=py311h64a7726_0
+      - scipy=1.17.1=py311hbe70eeb_1
+      - notebook=7.6.3=pyh5ded981_0
+      - matplotlib-base=3.11.2=py311hfea5af0_1
+      - pandas=3.0.6=np2py311h1e9b377_0
+      - scikit-learn=1.9.1=np2py311h1e9b377_1
+      - pillow=12.3.0=py311hf303fd3_4
+      - h5py=3.16.0=nompi_py311h73d0c7d_105
+      - requests=2.34.2=pyhcf101f3_0
 
 # Newest first. Compute capabilities, from cuobjdump: `oldest` is the first with any code, `native`
 # the last that cuBLAS and cuDNN hold compiled code for.
@@ -165,6 +199,24 @@ sources:
   py:
     file: py-1.11.0-py2.py3-none-any.whl
     sha256: 607c53218732647dff4acdfcd50cb62615cedf612e72d1724fb1a0cc6405b378
+  exceptiongroup:
+    file: exceptiongroup-1.2.2-py3-none-any.whl
+    sha256: 3111b9d131c238bec2f8f516e123e14ba243563fb135d3fe885990585aa7795b
+  iniconfig:
+    file: iniconfig-2.0.0-py3-none-any.whl
+    sha256: b6a85871a79d2e3b22d2d1b94ac2824226a63c6b741c88f7ae975f18b6778374
+  packaging:
+    file: packaging-24.2-py3-none-any.whl
+    sha256: 09abb1bccd265c01f4a3aa3f7a7db064b36514d2cba19a2f694fe6150451a759
+  pluggy:
+    file: pluggy-1.5.0-py3-none-any.whl
+    sha256: 44e1ad92c8ca002de6377e165f3e0f1be63266ab4d554740532335b9d75ea669
+  pytest7:
+    file: pytest-7.4.4-py3-none-any.whl
+    sha256: b090cdf5ed60bf4c45261be03239c2c1c22df034fbffe691abe93cd80cea01d8
+  tomli:
+    file: tomli-2.0.2-py3-none-any.whl
+    sha256: 2ebe24485c53d303f690b0ec092806a085f07af5a5aa1464f3931eec36caaa38
 
 # The sources that `check --suite` runs CNTK's tests with, unless a Python names its own.
 runner: [pytest, py]

@@ -51,20 +51,26 @@ def _build(home: Home, args: argparse.Namespace) -> None:
     from cntk_env.channel.build import build
 
     catalog.require_supported_machine()
-    for platform in args.platform or []:
-        catalog.require_known("platform", platform, catalog.data()["platforms"])
+    for what, values, known in (
+        ("platform", args.platform, "platforms"),
+        ("CNTK", args.cntk, "releases"),
+        ("Python", args.python, "pythons"),
+    ):
+        for value in values or []:
+            catalog.require_known(what, value, catalog.data()[known])
 
     def chosen(given: list[str] | None, what: str) -> list[str]:
         return given or (list(catalog.data()[what + "s"]) if args.all else [catalog.default(what)])
 
-    variants = itertools.starmap(
-        Variant,
-        itertools.product(
+    variants = [
+        Variant(release, python, device)
+        for release, python, device in itertools.product(
             chosen(args.cntk, "release"),
             chosen(args.python, "python"),
             [args.device] if args.device else catalog.DEVICES,
-        ),
-    )
+        )
+        if not args.all or catalog.supports(release, python)
+    ]
     others = ["conda-cntk", "cntk-build-stack"] if args.build_tools or args.all else ["conda-cntk"]
     wanted = [(name, v) for v in variants for name in (*v.packages(full=True), *others)]
     with toolchain.exclusive(home):

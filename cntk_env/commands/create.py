@@ -28,7 +28,9 @@ def choose_variant(args: argparse.Namespace) -> Variant:
     if args.device == "cpu":
         return plain
     found = driver.probe()
-    names = [args.cntk] if args.cntk else list(catalog.releases())
+    names = (
+        [args.cntk] if args.cntk else [r for r in catalog.releases() if catalog.supports(r, python)]
+    )
     release, judged = verdict.choose_release(found, names)
     if judged.card:
         say(f"Using CNTK {release} for the GPU, with driver {found.version}: {judged.message}.")

@@ -26,6 +26,7 @@ requirements:
     - patchelf {{ patchelf }}.*
   run:
     - libstdcxx-ng
+    - libxcrypt  # the Python.h of 3.10 and before includes its crypt.h
     - pcre >=8.41,<9
 
 test:

@@ -4,6 +4,12 @@ rm -r wheel/cntk/libs # they are in libcntk and its dependencies
 cp -r wheel/{cntk,cntk-*.dist-info,_cntk_py*.so} "$RECIPE_DIR"/{_cntk_site.py,cntk.pth} "$SP_DIR"
 
 extension=$(echo "$SP_DIR"/_cntk_py*.so)
+suffix=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX") or ".so")')
+if [[ $extension == *cpython-36m* && $extension != *"$suffix" ]]; then # for a later Python
+  "$PYTHON" "$RECIPE_DIR/widen_types.py" "$extension"
+  mv "$extension" "$SP_DIR/_cntk_py$suffix"
+  extension=$SP_DIR/_cntk_py$suffix
+fi
 x86_64-conda-linux-gnu-strip --strip-debug "$extension"
 # conda-forge links Python statically: loading libpython would bring in a second interpreter.
 patchelf --remove-needed "$(patchelf --print-needed "$extension" | grep ^libpython)" "$extension"

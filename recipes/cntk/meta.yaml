@@ -12,7 +12,7 @@ source:
     sha256: {{ wheel.sha256 }}
     folder: wheel
     patches:
-{% for patch in release.patches + ["keep-path", "integer-data", "no-pip-import"] %}
+{% for patch in release.patches + ["keep-path", "integer-data", "no-pip-import"] + interpreter.get("patches", []) %}
       - patches/{{ patch }}.patch
 {% endfor %}
 
@@ -35,10 +35,12 @@ requirements:
 {% for requirement in interpreter.requires %}
     - {{ requirement }}
 {% endfor %}
+{% if interpreter.wheel == python %}
   run_constrained:
     # Keras 2.4 dropped the CNTK backend, and earlier ones cannot load a model with h5py 3.
     - keras <2.4
     - h5py <3
+{% endif %}
 
 test:
   files:

@@ -13,3 +13,9 @@ assert "pip" not in sys.modules
 x = cntk.input_variable(2)
 for dtype in ("float32", "int32", "int64", "uint8"):
     assert (x * 2).eval({x: numpy.array([[1, 2]], dtype)}).tolist() == [[2, 4]]
+
+# A static type of the extension's, called as Python 3.8 and later call any type.
+try:
+    type(cntk.cpu().this)()
+except TypeError:
+    pass

@@ -6,8 +6,17 @@ deps=$PREFIX/lib/cntk/deps
 mkdir -p "$lib" "$deps"
 
 # Not $LDFLAGS: it would write the build's own prefix into each library.
-compile() {
-  "$CC" -O2 -Wall -Werror -fPIC -shared -s "$RECIPE_DIR/$1" -o "$deps/$2" -Wl,-soname,"$2" -ldl
+compile() { # SONAME SOURCE...
+  mkdir "$1"
+  (cd "$1" && "$CC" -O2 -Wall -Werror -fPIC -fexceptions -fopenmp -c "${@:2}")
+  # Linked without -fopenmp: the runtime is the one that CNTK has loaded, Intel's.
+  "$CC" -shared -s "$1"/*.o -o "$deps/$1" -Wl,-soname,"$1" -ldl
+}
+
+redirect() { # LIBRARY SYMBOL OURS...: for that library's calls alone
+  printf '%s %s\n' "${@:2}" >names.txt
+  patchelf --clear-symbol-version "$2" "$1" # only the first has a version
+  patchelf --rename-dynamic-symbols names.txt "$1"
 }
 
 install -t "$lib" wheel/cntk/libs/{libCntk,Cntk}.*.so
@@ -16,11 +25,14 @@ rm "$lib"/Cntk.BinaryConvolution-*.so
 "$STRIP" --strip-unneeded "$lib"/*.so
 
 # First in the list, so that MKLML finds our answers before its own.
-compile tuning.c libcntk-tuning.so
+compile libcntk-tuning.so "$RECIPE_DIR"/{code_path,threads,huge_pages,vector_math}.c
 patchelf --add-needed libcntk-tuning.so "$lib"/libCntk.Math-*.so
+redirect "$lib"/libCntk.Core-*.so _ZNSt6thread20hardware_concurrencyEv cntk_env_threads
+redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array \
+  vsAbs cntk_env_vsAbs vsAdd cntk_env_vsAdd vsMul cntk_env_vsMul vsSub cntk_env_vsSub
 
 if [ "$device" = gpu ]; then
-  compile nvml.c libcntk-nvml.so
+  compile libcntk-nvml.so "$RECIPE_DIR/nvml.c"
   patchelf --replace-needed libnvidia-ml.so.1 libcntk-nvml.so "$lib"/libCntk.{Core,Math}-*.so
 fi
 

@@ -7,7 +7,12 @@ exec </dev/null >&2
 prefix=$1
 
 # conda also activates in the middle of an install, before it has recorded the packages.
-for installed in "$prefix"/conda-meta/cntk-[cg]pu-stack-*.json; do
+if [ -d "$prefix/conda-meta" ]; then
+  records=$prefix/conda-meta ending=.json
+else
+  for records in "$prefix"/lib/python*/site-packages; do ending=.dist-info; done
+fi
+for installed in "$records"/cntk?[cg]pu?stack-*"$ending"; do
   [ -e "$installed" ] || exit 0
 done
 
@@ -15,7 +20,7 @@ read -r host </proc/sys/kernel/hostname
 folder=${CNTK_ENV_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/cntk-env}/checks/$host$prefix
 
 state="visible=${CUDA_VISIBLE_DEVICES-all}"
-for file in "$prefix"/conda-meta/*cntk*.json "$prefix"/conda-meta/numpy-[0-9]*.json; do
+for file in "$records"/*cntk*"$ending" "$records"/numpy-[0-9]*"$ending"; do
   state="$state ${file##*/}"
 done
 if [ -r /proc/driver/nvidia/version ]; then
