@@ -14,11 +14,17 @@ from cntk_env.process import Command
 # The command arrives as arguments, never as text. A hook's output must not land in the command's.
 SOURCE_HOOKS_THEN_EXEC = """
 _run_hooks() {
+  if [ "${VIRTUAL_ENV-}" = "$_CNTK_ENV_PREFIX" ]; then
+    _hook=$VIRTUAL_ENV/libexec/cntk/first-check.sh
+    [ ! -f "$_hook" ] || /bin/sh "$_hook" "$VIRTUAL_ENV"
+    return
+  fi
   for _hook in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do
     [ ! -f "$_hook" ] || . "$_hook"
   done
 }
 _run_hooks >&2
+unset _CNTK_ENV_PREFIX
 exec "$@"
 """
 
@@ -27,12 +33,16 @@ def variables(environment: Environment, base: Mapping[str, str]) -> dict[str, st
     """What conda sets before it runs the hooks."""
     prefix = environment.prefix
     state = prefix / "conda-meta/state"  # `conda env config vars`
+    names = {"VIRTUAL_ENV": str(prefix)}
+    if not environment.is_venv:
+        name = prefix.name if prefix.parent.name == "envs" else str(prefix)
+        names = {"CONDA_PREFIX": str(prefix), "CONDA_DEFAULT_ENV": name}
     return {
         **base,
+        **names,
         **(files.read_json(state).get("env_vars", {}) if state.exists() else {}),
         "PATH": os.pathsep.join([str(prefix / "bin"), base.get("PATH") or os.defpath]),
-        "CONDA_PREFIX": str(prefix),
-        "CONDA_DEFAULT_ENV": prefix.name if prefix.parent.name == "envs" else str(prefix),
+        "_CNTK_ENV_PREFIX": str(prefix),
     }
 
 

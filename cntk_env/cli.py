@@ -18,6 +18,7 @@ COMMANDS = {
     "source": "use an environment to build and run a clone of CNTK",
     "kernel": "manage the kernels that your own Jupyter lists",
     "channel": "build and register the conda channel",
+    "wheels": "build the same packages as wheels, for pip",
     "envs": "write the environment ymls",
 }
 # Called by the activation hook and by kernel specs.

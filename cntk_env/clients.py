@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cntk_env import process
@@ -28,6 +28,10 @@ class Client:
     command: tuple[str | Path, ...]
     settings: Mapping[str, str] = field(default_factory=dict)
     embedded: bool = False
+
+    def unlisted(self) -> "Client":
+        """For environments of our own, which `conda env list` should not show."""
+        return replace(self, settings={**self.settings, "CONDA_REGISTER_ENVS": "false"})
 
     def install(
         self,
@@ -96,3 +100,15 @@ def prepare_prefix(prefix: Path) -> None:
     """Makes a folder an empty environment."""
     (prefix / "conda-meta").mkdir(parents=True, exist_ok=True)
     (prefix / "conda-meta/history").touch()
+
+
+def run_pip(
+    home: Home, prefix: Path, arguments: Sequence[str], program: process.Command = ("-m", "pip")
+) -> None:
+    """Runs an environment's own pip."""
+    process.run_logged(
+        [prefix / "bin/python", "-s", *program, *arguments],
+        home.claim().new_log("pip"),
+        f"run pip in {prefix}",
+        child_environment(PIP_USER="0", PIP_REQUIRE_VIRTUALENV="0"),
+    )

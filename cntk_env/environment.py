@@ -53,17 +53,22 @@ class Distribution:
         return installer.is_file() and installer.read_bytes().strip() in (b"pip", b"uv")
 
     @cached_property
-    def files(self) -> set[Path]:
+    def files(self) -> dict[Path, str]:
+        """With each one's hash, where RECORD has one."""
         if not (self.metadata / "RECORD").is_file():
-            return set()
+            return {}
         with (self.metadata / "RECORD").open(encoding="utf-8", newline="") as listing:
-            rows = (row for row in csv.reader(listing) if row)
-            return {Path(os.path.normpath(self.metadata.parent / row[0])) for row in rows}
+            rows = (row for row in csv.reader(listing) if len(row) > 1)
+            return {Path(os.path.normpath(self.metadata.parent / r[0])): r[1] for r in rows}
 
 
 @dataclass(frozen=True)
 class Environment:
     prefix: Path
+
+    @property
+    def is_venv(self) -> bool:
+        return os.path.isfile(self.prefix / "pyvenv.cfg")
 
     @property
     def python(self) -> Path:
@@ -110,8 +115,10 @@ class Environment:
     @property
     def stack(self) -> Package | None:
         """Our meta-package."""
-        names = (f"cntk-{device}-stack" for device in catalog.DEVICES)
-        return next((self.packages[name] for name in names if name in self.packages), None)
+        names = [f"cntk-{device}-stack" for device in catalog.DEVICES]
+        found = [self.packages[name] for name in names if name in self.packages]
+        found += [Package(d.name, d.version, "wheel", d.metadata) for d in self.named(*names)]
+        return next(iter(found), None)
 
     @cached_property
     def release(self) -> str | None:
@@ -126,7 +133,7 @@ class Environment:
         """Which build of CNTK it has."""
         if "libcntk" in self.packages:
             return self.packages["libcntk"].build[:3]
-        return "gpu" if self.named("cntk-gpu") else "cpu"
+        return "gpu" if self.named("cntk-gpu", "cntk-gpu-stack") else "cpu"
 
     @property
     def title(self) -> str:

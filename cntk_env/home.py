@@ -9,7 +9,19 @@ from cntk_env import files
 from cntk_env.errors import CntkEnvError
 
 FORMAT = 1
-FOLDERS = ("toolchain", "sources", "channel", "envs", "pkgs", "work", "logs", "checks", "runners")
+FOLDERS = (
+    "toolchain",
+    "sources",
+    "channel",
+    "envs",
+    "pkgs",
+    "work",
+    "logs",
+    "checks",
+    "runners",
+    "wheels",
+    "interpreters",
+)
 
 
 @dataclass(frozen=True)

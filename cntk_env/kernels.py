@@ -53,7 +53,7 @@ def install(environment: Environment) -> Kernel:
     prefix = environment.prefix
     tool = prefix / "bin/cntk-env"
     if not environment.stack or not tool.exists():
-        raise CntkEnvError(f"{prefix} has no cntk-cpu-stack or cntk-gpu-stack to start a kernel")
+        raise CntkEnvError(f"{prefix} lacks our stack or its bin/cntk-env, which starts the kernel")
     # The hash keeps environments of the same name apart.
     name = re.sub(r"[^a-z0-9._-]+", "-", prefix.name.lower()).removeprefix("cntk-")
     digest = hashlib.sha256(os.fsencode(prefix.resolve())).hexdigest()[:8]

@@ -1,23 +1,32 @@
 """Creates and removes environments, and never touches a file that is not a package's or ours."""
 
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from cntk_env import clients, locate
+from cntk_env import clients, files, locate, toolchain
+from cntk_env.catalog import Variant
 from cntk_env.environment import Environment
 from cntk_env.errors import CntkEnvError
 from cntk_env.home import Home
+from cntk_env.progress import step
 
 # Present from before the first package is linked until after the last.
 UNFINISHED = "conda-meta/cntk-env-unfinished"
+UNFINISHED_VENV = "etc/cntk/unfinished"
+# What a virtual environment has that no wheel lists: its Python and its activation scripts.
+VENV_FILES = "etc/cntk/venv.json"
+FORMAT = 1
 
 
 def require_vacant(prefix: Path) -> None:
     if ":" in str(prefix):
         raise CntkEnvError(f"{prefix} has a colon, which PATH cannot hold; choose another folder")
-    if not os.path.lexists(prefix) or (prefix / UNFINISHED).exists():
+    if not os.path.lexists(prefix) or any(
+        (prefix / m).exists() for m in (UNFINISHED, UNFINISHED_VENV)
+    ):
         return
     if not prefix.is_dir():
         raise CntkEnvError(f"{prefix} exists and is not a folder; choose another place")
@@ -42,20 +51,59 @@ def create(home: Home, client: clients.Client, prefix: Path, specs: Sequence[str
     return Environment(prefix)
 
 
+@contextmanager
+def staged(home: Home, variant: Variant, full: bool) -> Iterator[Environment]:
+    """A built stack, installed for a moment. The caller holds the toolchain's lock."""
+    client = toolchain.client(home).unlisted()
+    (home / "work").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home / "work") as folder:
+        prefix = Path(folder)
+        clients.prepare_prefix(prefix)
+        with step(f"Staging {variant.stack} for Python {variant.python}"):
+            channels = [(home / "channel").as_uri()]
+            client.install(prefix, variant.specs(full), home.new_log("stage"), channels)
+        locate.set_registered(prefix, False)
+        yield Environment(prefix)
+
+
+def record_venv(prefix: Path) -> None:
+    """Marks it as finished."""
+    patterns = ("bin/activate*", "bin/python*", "pyvenv.cfg", ".gitignore", "CACHEDIR.TAG", "lib64")
+    made = [
+        path
+        for pattern in (*patterns, "lib/*/site-packages/*virtualenv*")
+        for path in prefix.glob(pattern)
+    ]
+    made += [
+        path
+        for pattern in ("lib/*", "lib/python2.7/*")
+        for path in prefix.glob(pattern)
+        if path.is_symlink()
+    ]
+    names = sorted(str(path.relative_to(prefix)) for path in made)
+    files.write_json(prefix / VENV_FILES, {"format": FORMAT, "files": names})
+    (prefix / UNFINISHED_VENV).unlink()
+
+
 def _installed_files(environment: Environment) -> set[Path]:
     prefix = environment.prefix
     owned = {*prefix.glob("conda-meta/*"), *prefix.glob("etc/cntk/*")}
     for package in environment.packages.values():
         owned.update(prefix / file for file in package.record.get("files", []))
+    if (prefix / VENV_FILES).exists():
+        owned.update(
+            prefix / name for name in files.read_versioned(prefix / VENV_FILES, FORMAT)["files"]
+        )
     for distribution in environment.distributions:
-        owned |= distribution.files
+        owned.update(distribution.files)
     return owned
 
 
 def remove(environment: Environment) -> list[Path]:
     """Returns the files that no installer put there. They stay."""
     prefix = environment.prefix
-    if "conda" in environment.packages or not environment.stack:
+    is_ours = environment.packages or (prefix / VENV_FILES).exists()
+    if "conda" in environment.packages or not environment.stack or not is_ours:
         raise CntkEnvError(
             f"{prefix} is not an environment of cntk-env's, and was left as it is; "
             "remove it with the tool that made it"

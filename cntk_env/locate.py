@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from cntk_env import clients, files
+from cntk_env import clients, files, kernels
 from cntk_env.environment import Environment, is_environment
 from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.home import Home
@@ -57,6 +57,7 @@ def place_for(home: Home, name: str) -> Path:
 def everything(home: Home) -> list[Environment]:
     """Those that hold CNTK."""
     prefixes = {Path(line) for line in _registered() if line}
+    prefixes.update(kernel.prefix for kernel in kernels.installed())  # the virtual environments
     for folder in _envs_folders(home):
         prefixes.update(folder.glob("*"))
     found = (Environment(prefix) for prefix in sorted(prefixes) if is_environment(prefix))

@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from pathlib import Path
 
 from cntk_env import clients, files, process
@@ -42,7 +41,7 @@ def ensure(home: Home) -> None:
     log = home.new_log("toolchain")
     with step("Installing conda-build"):
         if client := clients.users_client(home):
-            replace(client, settings={"CONDA_REGISTER_ENVS": "false"}).install(
+            client.unlisted().install(
                 prefix, SPECS, log, options=["--no-pyc"] if client.name == "micromamba" else []
             )
         else:

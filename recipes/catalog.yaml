@@ -217,6 +217,16 @@ sources:
   tomli:
     file: tomli-2.0.2-py3-none-any.whl
     sha256: 2ebe24485c53d303f690b0ec092806a085f07af5a5aa1464f3931eec36caaa38
+  # The last releases for Python 2.7 and 3.5, to seed virtual environments with.
+  pip:
+    file: pip-20.3.4-py2.py3-none-any.whl
+    sha256: 217ae5161a0e08c0fb873858806e3478c9775caffce5168b50ec885e358c199d
+  setuptools:
+    file: setuptools-44.1.1-py2.py3-none-any.whl
+    sha256: 27a714c09253134e60a6fa68130f78c7037e5562c4f21f8f318f2ae900d152d5
+  wheel:
+    file: wheel-0.37.1-py2.py3-none-any.whl
+    sha256: 4bdcd7d840138086126cd09254dc6195fb4fc6f01c050a1d7236f2630db1d22a
 
 # The sources that `check --suite` runs CNTK's tests with, unless a Python names its own.
 runner: [pytest, py]

@@ -40,7 +40,7 @@ def build(home: Home, wanted: Iterable[tuple[str, Variant]]) -> list[Target]:
 @contextmanager
 def _work_folder(home: Home) -> Iterator[Path]:
     shutil.rmtree(home / "work", ignore_errors=True)  # what a killed build left
-    (home / "work").mkdir()
+    (home / "work").mkdir(exist_ok=True)
     # conda-build writes its folder's path, unquoted, into scripts.
     plain = re.fullmatch(r"[\w./-]+", str(home.path), re.ASCII)
     with tempfile.TemporaryDirectory(prefix="cntk-", dir=home / "work" if plain else None) as name:

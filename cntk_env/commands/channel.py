@@ -1,8 +1,6 @@
 import argparse
-import itertools
 
 from cntk_env import catalog
-from cntk_env.catalog import Variant
 from cntk_env.commands import options
 from cntk_env.errors import CntkEnvError
 from cntk_env.home import Home
@@ -11,15 +9,11 @@ from cntk_env.home import Home
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
     build = actions.add_parser("build", help="build the packages that the channel lacks")
-    for flag, metavar, text in (
-        ("--python", "X.Y", "the Pythons to build for (default: 3.6)"),
-        ("--cntk", "RELEASE", "the CNTK releases (default: 2.7)"),
-        ("--platform", "SUBDIR", "the platforms (default: linux-64)"),
-    ):
-        build.add_argument(flag, metavar=metavar, help=text, nargs="+", action="extend")
-    options.add_device(build, "both")
+    options.add_variants(build)
+    build.add_argument(
+        "--platform", metavar="SUBDIR", nargs="+", action="extend", help="default: linux-64"
+    )
     build.add_argument("--build-tools", action="store_true", help="also cntk-build-stack")
-    build.add_argument("--all", action="store_true", help="every release, Python and package")
     actions.add_parser("path", help="print the channel's folder")
     for action, text in (("register", "name the channel in"), ("unregister", "take it out of")):
         named = actions.add_parser(action, help=f"{text} your .condarc")
@@ -50,27 +44,9 @@ def _build(home: Home, args: argparse.Namespace) -> None:
     from cntk_env import toolchain
     from cntk_env.channel.build import build
 
-    catalog.require_supported_machine()
-    for what, values, known in (
-        ("platform", args.platform, "platforms"),
-        ("CNTK", args.cntk, "releases"),
-        ("Python", args.python, "pythons"),
-    ):
-        for value in values or []:
-            catalog.require_known(what, value, catalog.data()[known])
-
-    def chosen(given: list[str] | None, what: str) -> list[str]:
-        return given or (list(catalog.data()[what + "s"]) if args.all else [catalog.default(what)])
-
-    variants = [
-        Variant(release, python, device)
-        for release, python, device in itertools.product(
-            chosen(args.cntk, "release"),
-            chosen(args.python, "python"),
-            [args.device] if args.device else catalog.DEVICES,
-        )
-        if not args.all or catalog.supports(release, python)
-    ]
+    variants = options.variants(args)
+    for platform in args.platform or []:
+        catalog.require_known("platform", platform, catalog.data()["platforms"])
     others = ["conda-cntk", "cntk-build-stack"] if args.build_tools or args.all else ["conda-cntk"]
     wanted = [(name, v) for v in variants for name in (*v.packages(full=True), *others)]
     with toolchain.exclusive(home):

@@ -5,13 +5,16 @@ from pathlib import Path
 from cntk_env import catalog, process
 from cntk_env.catalog import Variant
 from cntk_env.commands import options
+from cntk_env.environment import Environment
+from cntk_env.errors import UsageError
 from cntk_env.home import Home
 from cntk_env.progress import say, step
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_environment(parser, "cntk-py36, after the Python")
-    parser.add_argument("--python", metavar="X.Y", help="default: 3.6")
+    place = options.add_environment(parser, "cntk-py36, after the Python")
+    place.add_argument("--venv", type=Path, metavar="DIR", help="use virtualenv and pip, not conda")
+    parser.add_argument("--python", metavar="X.Y", help="default: 3.6; with --venv, also a path")
     options.add_device(parser, "GPU if one is usable")
     parser.add_argument(
         "--cntk", metavar="RELEASE", help="default: the newest that this machine's GPU can run"
@@ -20,10 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-kernel", action="store_true", help="register no Jupyter kernel")
 
 
-def choose_variant(args: argparse.Namespace) -> Variant:
+def choose_variant(args: argparse.Namespace, python: str) -> Variant:
     from cntk_env.gpu import driver, verdict
 
-    python = args.python or catalog.default("python")
     plain = Variant(args.cntk or catalog.default("release"), python, "cpu")
     if args.device == "cpu":
         return plain
@@ -43,32 +45,58 @@ def choose_variant(args: argparse.Namespace) -> Variant:
     return Variant(release, python, "gpu")
 
 
-def run(args: argparse.Namespace) -> int:
-    from cntk_env import kernels, lifecycle, locate, toolchain
-    from cntk_env.channel.build import build
-    from cntk_env.check import training
+def _vacant(folder: Path) -> Path:
+    from cntk_env import lifecycle
 
-    catalog.require_supported_machine()
-    home = Home.locate()
-    variant = choose_variant(args)
-    name = f"cntk-{variant.python_tag}" if args.name is None else args.name
-    prefix = Path(os.path.abspath((args.prefix or locate.place_for(home, name)).expanduser()))
+    prefix = Path(os.path.abspath(folder.expanduser()))
     lifecycle.require_vacant(prefix)
+    return prefix
 
+
+def _with_conda(home: Home, args: argparse.Namespace, python: str) -> tuple[Environment, str]:
+    """Also returns the command that activates it."""
+    from cntk_env import lifecycle, locate, toolchain
+    from cntk_env.channel.build import build
+
+    if "/" in python:
+        raise UsageError("--python takes a path only with --venv; give a version, such as 3.6")
+    variant = choose_variant(args, python)
+    name = f"cntk-{variant.python_tag}" if args.name is None else args.name
+    prefix = _vacant(args.prefix or locate.place_for(home, name))
     with toolchain.exclusive(home):
         build(home, [(package, variant) for package in variant.packages(args.full)])
         client = toolchain.client(home)
         with step(f"Creating {prefix} with {client.name}"):
             environment = lifecycle.create(home, client, prefix, variant.specs(args.full))
+    hook = process.quote(".", home / "toolchain" / "etc/profile.d/conda.sh") + " && "
+    activate = process.quote(client.name, "activate", prefix if args.prefix else name)
+    return environment, hook * client.embedded + activate
 
+
+def _with_pip(home: Home, args: argparse.Namespace, python: str) -> tuple[Environment, str]:
+    from cntk_env import interpreters, toolchain, venvs
+    from cntk_env.channel.build import build
+
+    given = None if python[:1].isdigit() and "/" not in python else interpreters.inspect(python)
+    variant = choose_variant(args, given.version if given else python)
+    prefix = _vacant(args.venv)
+    with toolchain.exclusive(home):
+        build(home, [(variant.stack, variant)])
+        interpreter = given or interpreters.obtain(home, variant.python)
+        environment = venvs.create(home, prefix, interpreter, variant, args.full)
+    return environment, process.quote(".", prefix / "bin/activate")
+
+
+def run(args: argparse.Namespace) -> int:
+    from cntk_env import kernels
+    from cntk_env.check import training
+
+    catalog.require_supported_machine()
+    make = _with_pip if args.venv else _with_conda
+    environment, activate = make(Home.locate(), args, args.python or catalog.default("python"))
     result = training.run(environment)
     print(training.describe(environment, result))
     if not args.no_kernel:
         print(f'Jupyter now lists the kernel "{kernels.install(environment).title}".')
-    if client.embedded:
-        hook = process.quote(".", home / "toolchain" / "etc/profile.d/conda.sh") + " && "
-    else:
-        hook = ""
-    activate = process.quote(client.name, "activate", prefix if args.prefix else name)
-    print(f"Activate {environment.title} with:\n    {hook}{activate}")
+    print(f"Activate {environment.title} with:\n    {activate}")
     return 0 if result.status == "ok" else 1

@@ -3,13 +3,19 @@
 import argparse
 from pathlib import Path
 
+from cntk_env import catalog
+from cntk_env.catalog import Variant
+
 CHANNEL_NAME = "ourchannel"
 
 
-def add_environment(parser: argparse.ArgumentParser, default: str = "the active one") -> None:
+def add_environment(
+    parser: argparse.ArgumentParser, default: str = "the active one"
+) -> "argparse._MutuallyExclusiveGroup":
     group = parser.add_mutually_exclusive_group()
     group.add_argument("-n", "--name", help=f"the environment's name (default: {default})")
     group.add_argument("-p", "--prefix", type=Path, help="the environment's folder")
+    return group
 
 
 def add_device(parser: argparse.ArgumentParser, default: str) -> None:
@@ -22,3 +28,31 @@ def add_device(parser: argparse.ArgumentParser, default: str) -> None:
             const=device,
             help=f"the {device.upper()} stack (default: {default})",
         )
+
+
+def add_variants(parser: argparse.ArgumentParser) -> None:
+    for flag, metavar, text in (
+        ("--python", "X.Y", "the Pythons to build for (default: 3.6)"),
+        ("--cntk", "RELEASE", "the CNTK releases (default: 2.7)"),
+    ):
+        parser.add_argument(flag, metavar=metavar, help=text, nargs="+", action="extend")
+    add_device(parser, "both")
+    parser.add_argument("--all", action="store_true", help="every release, Python and package")
+
+
+def variants(args: argparse.Namespace) -> list[Variant]:
+    catalog.require_supported_machine()
+
+    def chosen(given: list[str] | None, what: str, title: str) -> list[str]:
+        known = catalog.data()[what + "s"]
+        for value in given or []:
+            catalog.require_known(title, value, known)
+        return given or (list(known) if args.all else [catalog.default(what)])
+
+    return [
+        Variant(release, python, device)
+        for release in chosen(args.cntk, "release", "CNTK")
+        for python in chosen(args.python, "python", "Python")
+        for device in ([args.device] if args.device else catalog.DEVICES)
+        if not args.all or catalog.supports(release, python)
+    ]

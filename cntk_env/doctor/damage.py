@@ -1,4 +1,4 @@
-"""Finds the conda packages whose files are gone or changed."""
+"""Finds the packages whose files are gone or changed."""
 
 import os
 import re
@@ -7,13 +7,14 @@ from pathlib import Path
 
 from cntk_env import files
 from cntk_env.environment import Distribution, Environment, Package
+from cntk_env.wheels.archive import LABEL, record_hash
 
 BINARY = re.compile(r"\.so(\.\d+)*$|^bin/(python[\d.]*|mpiexec|orterun)$")
 
 
 @dataclass(frozen=True)
 class Damage:
-    package: Package
+    package: Package | Distribution
     missing: list[str]
     changed: list[str]
     culprits: list[Distribution]  # what pip installed over it
@@ -48,11 +49,26 @@ def _examine(environment: Environment, package: Package) -> Damage:
     culprits = []
     if missing or changed:
         paths = {prefix / name for name in names}
-        culprits = [d for d in environment.distributions if d.from_pip and paths & d.files]
+        culprits = [d for d in environment.distributions if d.from_pip and paths & d.files.keys()]
     return Damage(package, missing, changed, culprits)
+
+
+def _examine_wheel(environment: Environment, wheel: Distribution) -> Damage:
+    missing, changed = [], []
+    for path, expected in wheel.files.items():
+        if not expected or path.suffix == ".pyc":
+            continue
+        if not path.exists():
+            missing.append(os.path.relpath(path, environment.prefix))
+        elif record_hash(bytes.fromhex(files.sha256(path))) != expected:
+            changed.append(os.path.relpath(path, environment.prefix))
+    others = [d for d in environment.distributions if d != wheel] if missing or changed else []
+    return Damage(wheel, missing, changed, [d for d in others if d.files.keys() & wheel.files])
 
 
 def find(environment: Environment) -> list[Damage]:
     """Every byte of our packages is checked; of the others, that the binaries are there."""
-    examined = (_examine(environment, package) for package in environment.packages.values())
+    examined = [_examine(environment, package) for package in environment.packages.values()]
+    wheels = [found for found in environment.distributions if LABEL in found.version]
+    examined += [_examine_wheel(environment, wheel) for wheel in wheels]
     return [damage for damage in examined if damage.missing or damage.changed]

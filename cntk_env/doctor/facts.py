@@ -9,10 +9,10 @@ from typing import Any
 from cntk_env import activation, catalog, process, source_link
 from cntk_env.check import training
 from cntk_env.doctor import damage
-from cntk_env.doctor.linker import Linker
 from cntk_env.environment import Environment
 from cntk_env.gpu import driver
 from cntk_env.gpu.verdict import Verdict
+from cntk_env.linker import Linker
 
 IMPORT_LIMIT, HOOKS_LIMIT = 60, 20
 

@@ -12,12 +12,7 @@ from cntk_env.home import Home
 
 
 def _pip(environment: Environment, *arguments: str) -> None:
-    process.run_logged(
-        [environment.python, "-s", "-m", "pip", *arguments],
-        Home.locate().claim().new_log("pip"),
-        f"run pip in {environment.prefix}",
-        clients.child_environment(),
-    )
+    clients.run_pip(Home.locate(), environment.prefix, arguments)
 
 
 def pip_install(environment: Environment, requirements: list[str]) -> Repair:
@@ -48,6 +43,20 @@ def restore(
 
     names = ", ".join(package.pin for package in packages)
     return Repair(_after_uninstalling(intruders, f"reinstall {names}"), apply)
+
+
+def restore_wheels(
+    environment: Environment, wheels: list[Distribution], intruders: list[Distribution]
+) -> Repair:
+    pins = [f"{wheel.name}=={wheel.version}" for wheel in wheels]
+    house = (Home.locate() / "wheels").as_uri()
+    install = ["install", "--no-index", "--no-deps", "--force-reinstall", "-f", house, *pins]
+
+    def apply() -> None:
+        _uninstall(environment, intruders)
+        _pip(environment, *install)
+
+    return Repair(_after_uninstalling(intruders, f"reinstall {', '.join(pins)}"), apply)
 
 
 def _adopt(environment: Environment, variant: Variant, wheels: list[Distribution]) -> None:

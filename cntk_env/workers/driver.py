@@ -7,8 +7,6 @@ import ctypes
 import json
 from typing import Any
 
-import pynvml
-
 WSL_FOLDER = "/usr/lib/wsl/lib/"
 CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76  # CUdevice_attribute
 
@@ -25,17 +23,16 @@ def load(soname: str) -> ctypes.CDLL | None:
 
 def ask_nvml() -> dict[str, Any]:
     """NVML sees every card, whatever CUDA_VISIBLE_DEVICES says."""
-    if not load("libnvidia-ml.so.1"):
+    nvml = load("libnvidia-ml.so.1")
+    if not nvml:
         return {}
-    try:
-        pynvml.nvmlInit()
-        return {
-            "nvml_status": 0,
-            "version": pynvml.nvmlSystemGetDriverVersion(),
-            "card_count": pynvml.nvmlDeviceGetCount(),
-        }
-    except pynvml.NVMLError as error:
-        return {"nvml_status": error.value}
+    # Not nvmlInitWithFlags, which nvidia-ml-py calls: the drivers that are too old lack it.
+    if status := nvml.nvmlInit_v2():
+        return {"nvml_status": status}
+    version, count = ctypes.create_string_buffer(80), ctypes.c_uint()
+    status = nvml.nvmlSystemGetDriverVersion(version, len(version))
+    status = status or nvml.nvmlDeviceGetCount_v2(ctypes.byref(count))
+    return {"nvml_status": status, "version": version.value.decode(), "card_count": count.value}
 
 
 def ask_cuda() -> dict[str, Any]:

@@ -25,7 +25,6 @@ requirements:
     - python {{ tool_python }}.*
     - jinja2
     - jupyter_core
-    - nvidia-ml-py
     - packaging
     - platformdirs
     - pyelftools
@@ -36,7 +35,7 @@ test:
     - test ! -e "$PREFIX/bin/python"
     - env -i "$PREFIX/bin/cntk-env" envs --output envs
     - grep -q cntk-gpu-stack envs/conda-linux-cntk-py36-environment.yml
-    - '"$PREFIX/lib/cntk-env/bin/python" -I -c "import ctypes, elftools.elf.elffile, hashlib, jinja2, jupyter_core.paths, pynvml, zipfile"'
+    - '"$PREFIX/lib/cntk-env/bin/python" -I -c "import ctypes, elftools.elf.elffile, hashlib, jinja2, jupyter_core.paths, zipfile"'
 
 about:
   license: MIT AND Python-2.0

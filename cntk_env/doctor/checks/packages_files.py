@@ -5,6 +5,7 @@ from cntk_env.doctor.checks import packages_keras
 from cntk_env.doctor.damage import Damage
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, some
+from cntk_env.environment import Distribution, Package
 
 
 def _describe(damage: Damage) -> str:
@@ -22,14 +23,20 @@ def _describe(damage: Damage) -> str:
 
 def check(facts: Facts) -> Finding:
     environment = facts.environment
-    if not environment.packages:
-        return Finding("skip", "this is no conda environment")
+    if not environment.packages and not environment.stack:
+        return Finding("skip", "it has neither conda's packages nor our wheels")
     damaged = facts.damage.result()
     if packages_keras.check(facts).status == "fail":
         damaged = [damage for damage in damaged if damage.package.name != "cntk-keras"]
     if not damaged:
-        return Finding("ok", f"{len(environment.packages)} packages, none damaged")
-    packages = [damage.package for damage in damaged]
+        return Finding(
+            "ok", f"{len(environment.packages or environment.distributions)} packages, none damaged"
+        )
+    packages = [damage.package for damage in damaged if isinstance(damage.package, Package)]
+    wheels = [damage.package for damage in damaged if isinstance(damage.package, Distribution)]
     intruders = [culprit for damage in damaged for culprit in damage.culprits]
-    repair = repairs.restore(environment, packages, intruders)
+    if packages:
+        repair = repairs.restore(environment, packages, intruders)
+    else:
+        repair = repairs.restore_wheels(environment, wheels, intruders)
     return Finding("fail", "\n".join(map(_describe, damaged)), facts.fix_command, (repair,))

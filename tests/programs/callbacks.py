@@ -1,0 +1,73 @@
+"""callbacks.py STEPS: trains through a function, a learner and a source that are Python's."""
+
+import gc
+import json
+import sys
+
+import cntk
+import numpy
+
+
+class Double(cntk.ops.functions.UserFunction):
+    def forward(self, argument, device=None, outputs_to_retain=None):
+        return None, 2 * argument
+
+    def backward(self, state, gradients):
+        return 2 * gradients
+
+    def infer_outputs(self):
+        x = self.inputs[0]
+        return [cntk.output_variable(x.shape, x.dtype, x.dynamic_axes)]
+
+
+class Descent(cntk.UserLearner):
+    def update(self, gradients, count, sweep_end):
+        for parameter, gradient in gradients.items():
+            parameter.value = parameter.value - self.learning_rate() / count * gradient.to_ndarray()
+        return True
+
+
+class Source(cntk.io.UserMinibatchSource):
+    def __init__(self):
+        self.x, self.y = (
+            cntk.io.StreamInformation(name, number, "dense", numpy.float32, (1,))
+            for number, name in enumerate("xy")
+        )
+        self.random = numpy.random.RandomState(0)
+        super(Source, self).__init__()
+
+    def stream_infos(self):
+        return [self.x, self.y]
+
+    def next_minibatch(self, count, number_of_workers=1, worker_rank=0, device=None):
+        data = self.random.randn(count, 1).astype("float32")
+        return {
+            stream: cntk.io.MinibatchData(cntk.Value(batch=value), count, count, False)
+            for stream, value in ((self.x, data), (self.y, 6 * data))
+        }
+
+
+def resident():
+    gc.collect()
+    with open("/proc/self/statm") as stream:
+        return int(stream.read().split()[1]) * 4096
+
+
+x, y, weight = cntk.input_variable(1), cntk.input_variable(1), cntk.parameter(1, init=0)
+model = cntk.user_function(Double([x * weight]))
+learner = Descent([weight], cntk.learning_parameter_schedule(0.02))
+trainer, source = cntk.Trainer(model, cntk.squared_error(model, y), [learner]), Source()
+
+steps = int(sys.argv[1])
+for step in range(steps):
+    batch = source.next_minibatch(8)
+    trainer.train_minibatch({x: batch[source.x], y: batch[source.y]})
+    if step == steps // 10:
+        start = resident()
+growth = resident() - start
+
+# Here it is CNTK that calls the source.
+inputs = {x: source.x, y: source.y}
+cntk.training_session(trainer, source, 8, inputs, max_samples=8 * steps + 80).train()
+report = {"weight": float(weight.value[0]), "growth": growth}
+print(json.dumps(dict(report, samples=trainer.total_number_of_samples_seen)))

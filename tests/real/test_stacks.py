@@ -1,0 +1,137 @@
+"""CNTK itself, not activated."""
+
+import hashlib
+import os
+import re
+import shutil
+import zipfile
+
+import fakes
+import proofs
+import pytest
+from support import ROOT, program, run, sandbox, site_packages
+
+from cntk_env import catalog
+
+STACKS = [("3.6", "cpu"), ("3.5", "cpu"), ("2.7", "cpu"), ("3.11", "cpu")]
+STACKS += [("3.6", "gpu"), ("3.5", "gpu"), ("2.7", "gpu")]
+GLIBC = re.compile(r"(ld-linux|lib(c|m|dl|pthread|rt|util))[.-]")
+
+
+@pytest.fixture(scope="module")
+def trixie(site):
+    run("debootstrap", "--variant=minbase", "trixie", site.folder / "trixie", env=site.variables)
+    return site.folder / "trixie"
+
+
+@pytest.mark.parametrize("proof", proofs.ALL)
+@pytest.mark.parametrize(("python", "device"), STACKS)
+def test_works_with_no_variables(site, python, device, proof, tmp_path):
+    proof(site.stack(python, device), tmp_path)
+
+
+@pytest.mark.parametrize(("python", "device"), STACKS)
+def test_works_in_a_minimal_debian_13_without_root(site, trixie, python, device, tmp_path):
+    prefix = site.stack(python, device)
+    tmp_path.chmod(0o777)
+    inside = ["bwrap", "--bind", trixie, "/", "--dev", "/dev", "--proc", "/proc"]
+    inside += ["--ro-bind", "/sys", "/sys", "--perms", "1777", "--tmpfs", "/tmp"]
+    inside += ["--chmod", "1777", "/dev/shm"]
+    for how, folder in (("--ro-bind", prefix), ("--ro-bind", ROOT), ("--bind", tmp_path)):
+        inside += [word for parent in folder.parents[-2::-1] for word in ("--dir", parent)]
+        inside += [how, folder, folder]
+    inside += ["--chdir", tmp_path, "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    inside += ["env", "-i"]
+
+    assert run(*inside, "/usr/bin/id", "-u").stdout == "65534\n"
+    assert "2.41" in run(*inside, "/usr/bin/getconf", "GNU_LIBC_VERSION").stdout
+    for proof in proofs.ALL:
+        proof(prefix, tmp_path, inside)
+    report = run(*inside, f"HOME={tmp_path}", prefix / "bin/cntk-env", "doctor").stdout
+    assert "FeedForwardNet trained" in report  # and this system has no Python
+
+
+@pytest.mark.parametrize("device", catalog.DEVICES)
+def test_every_library_resolves_inside_the_environment(site, device):
+    prefix = site.stack("3.6", device)
+    libraries = [*prefix.glob("lib/cntk/*/*.so*"), *site_packages(prefix).glob("_cntk_py*.so")]
+    assert len(libraries) > 20
+    # Intel's and NVIDIA's files may not be given a RUNPATH: they rely on what loads them.
+    core = prefix / "lib/cntk/lib/libCntk.Core-2.7.so"
+    for library in libraries:
+        variables = {"LD_PRELOAD": core, "LD_TRACE_LOADED_OBJECTS": "1"}
+        listing = run("/lib64/ld-linux-x86-64.so.2", library, env=variables).stdout
+        assert "not found" not in listing, library
+        for name, path in re.findall(r"(\S+) => (\S+)", listing):
+            assert GLIBC.match(name) or path.startswith(str(prefix)), f"{library} takes {path}"
+
+
+def test_vendors_files_are_byte_for_byte_with_notices(site):
+    prefix = site.stack("3.6", "gpu")
+    wheel = catalog.data()["releases"]["2.7"]["linux-64"]["wheels"]["gpu"]["file"]
+    theirs = [
+        p for p in prefix.glob("lib/cntk/deps/*") if re.match("lib(cu|nccl|mkl|iomp)", p.name)
+    ]
+    assert len(theirs) == 8
+    with zipfile.ZipFile(site.state / "sources" / wheel) as archive:
+        for path in theirs:
+            original = hashlib.sha1(archive.read(f"cntk/libs/{path.name}")).digest()
+            assert hashlib.sha1(path.read_bytes()).digest() == original, path
+    for package in ("cntk-cudnn", "cntk-cuda-runtime", "cntk-nccl", "cntk-mkl-dnn"):
+        assert list((prefix / "share/licenses" / package).iterdir())
+
+
+@pytest.mark.parametrize("wsl", [False, True])
+def test_a_real_driver_is_the_one_that_answers(site, tmp_path, wsl):
+    variables, before = fakes.driver(tmp_path / "wsl/lib", "V100"), []
+    if wsl:
+        os.makedirs("/usr/lib/wsl", exist_ok=True)
+        variables, before = {}, sandbox("--bind", tmp_path / "wsl", "/usr/lib/wsl")
+        before[0] = shutil.which("bwrap")
+    code = (
+        "import cntk, ctypes; f = ctypes.CDLL('libcntk-nvml.so').nvmlErrorString;"
+        "f.restype = ctypes.c_char_p; print(f(0))"
+    )
+    python = site.stack("3.6", "gpu") / "bin/python"
+    assert "stand-in" in run(*before, python, "-c", code, env=variables).stdout
+    assert "Driver Not Loaded" in run(python, "-c", code, env={}).stdout
+
+
+def test_a_second_python_stores_no_native_library_twice(site):
+    first, second = site.stack("3.6", "gpu"), site.stack("2.7", "gpu")
+    libraries = [path.relative_to(first) for path in first.glob("lib/cntk/*/*.so*")]
+    assert libraries
+    assert [p for p in libraries if not (first / p).samefile(second / p)] == []
+
+
+def test_a_model_moves_from_the_oldest_release_to_the_newest_python(site, tmp_path):
+    old = site.stack("3.6", "cpu", "2.5.1")
+    for proof in proofs.ALL:
+        proof(old, tmp_path)
+    outputs = program(old, "model.py", "save", tmp_path / "m")
+    assert any(outputs)
+    for prefix in (site.stack(), site.stack("3.11")):
+        assert program(prefix, "model.py", "load", tmp_path / "m") == pytest.approx(outputs, 1e-5)
+
+
+@pytest.mark.parametrize(
+    "specs",
+    [
+        ("cntk=2.5.1", "libcntk=2.7"),
+        ("cntk-cpu-stack=2.7", "cntk-mkl-dnn=0.12"),
+        ("cntk-cpu-stack", "cntk-gpu-stack"),
+        ("cntk-cpu-stack=2.7", "python=3.6", "h5py>=3"),
+        ("cntk-cpu-stack=2.7", "python=3.6", "keras>=2.4"),
+    ],
+)
+def test_the_solver_refuses(site, specs, tmp_path):
+    site.stack("3.6", "cpu", "2.5.1"), site.stack()
+    refusal = site.install(tmp_path / "env", "--dry-run", *specs, status=1)
+    assert "Could not solve" in refusal.stderr
+
+
+def test_callbacks_into_a_current_python_work_and_do_not_leak(site):
+    report = program(site.stack("3.11"), "callbacks.py", "100000", env={"PYTHONDEVMODE": "1"})
+    assert report["weight"] == pytest.approx(3, abs=1e-3)
+    assert report["samples"] == 800_080
+    assert report["growth"] < 1 << 20  # under 12 bytes a step: less than any one object

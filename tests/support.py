@@ -1,0 +1,81 @@
+"""Running programs as a user would."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PROGRAMS = ROOT / "tests/programs"
+TOOL = Path(sys.executable).with_name("cntk-env")
+SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+NETWORK = re.compile(r"PIP_.*|.*_PROXY|SSL_CERT_.*|.*_CA_BUNDLE", re.I)
+
+
+def scratch_variables(folder):
+    """A user with an empty home and no conda, who keeps this machine's way to the registries."""
+    (folder / "user").mkdir(parents=True, exist_ok=True)
+    return {name: value for name, value in os.environ.items() if NETWORK.fullmatch(name)} | {
+        "HOME": str(folder / "user"),
+        "CNTK_ENV_HOME": str(folder / "state"),
+        "PATH": f"{TOOL.parent}:{SYSTEM_PATH}",
+        "LANG": "C.UTF-8",
+    }
+
+
+def run(*command, env=None, status=0, timeout=3000, **options):
+    if "input" not in options:
+        options["stdin"] = subprocess.DEVNULL
+    result = subprocess.run(
+        list(map(str, command)),
+        env=(env and {name: str(value) for name, value in env.items()}) or env,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        **options,
+    )
+    if status is not None:
+        assert result.returncode == status, f"{command}\n{result.stdout}\n{result.stderr}"
+    return result
+
+
+def tool(*arguments, **options):
+    result = run(TOOL, *arguments, **options)
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def program(prefix, name, *arguments, before=(), env=None, **options):
+    """Runs one of programs/ with no variables at all, and returns the JSON of its last line."""
+    command = [*before, prefix / "bin/python", "-B", PROGRAMS / name, *arguments]
+    return json.loads(run(*command, env=env or {}, **options).stdout.splitlines()[-1])
+
+
+def write(path, text=""):
+    """Replaces the file: in a linked copy of an environment, writing into it would hit both."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    path.write_text(text)
+    return path
+
+
+def script(path, body):
+    write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
+    return path
+
+
+def compile_library(path, source, *flags):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    run("gcc", "-shared", "-fPIC", "-x", "c", "-", "-x", "none", "-o", path, *flags, input=source)
+    return path
+
+
+def site_packages(prefix):
+    return next(p for p in prefix.glob("lib/python*/site-packages") if not p.parent.is_symlink())
+
+
+def sandbox(*options):
+    """The start of a command that sees this machine, but for what the options mount over it."""
+    return ["bwrap", "--dev-bind", "/", "/", *options, "--"]
