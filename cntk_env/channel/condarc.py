@@ -54,8 +54,9 @@ class Condarc:
         self.write(stream.getvalue())
 
 
-def _block(name: str, channel: Path) -> str:
-    return f'{KEY}:\n  "{name}":\n    - {channel.as_uri()}\n    - conda-forge\n'
+def _entry(name: str, channel: Path, indent: int) -> str:
+    lines = (f'"{name}":', f"  - {channel.as_uri()}", "  - conda-forge")
+    return "".join(f"{' ' * indent}{line}\n" for line in lines)
 
 
 def _require_ours(condarc: Condarc, name: str, channel: Path) -> None:
@@ -79,7 +80,14 @@ def register(name: str, channel: Path) -> Path:
         _require_ours(condarc, name, channel)
     elif KEY not in condarc.settings and not re.search(r"^(\s*\{|\.\.\.)", text, re.MULTILINE):
         # The usual case: every byte of the user's stays as it is.
-        condarc.write(text + ("\n" if text[-1:] not in "\n" else "") + _block(name, channel))
+        ending = "\n" if text[-1:] not in "\n" else ""
+        condarc.write(f"{text}{ending}{KEY}:\n{_entry(name, channel, 2)}")
+    elif condarc.names and not condarc.names.fa.flow_style():
+        lines, (row, column) = (
+            text.splitlines(keepends=True),
+            condarc.names.lc.key(next(iter(condarc.names))),
+        )
+        condarc.write("".join([*lines[:row], _entry(name, channel, column), *lines[row:]]))
     else:
         condarc.settings[KEY] = names = condarc.names
         names[name] = [channel.as_uri(), "conda-forge"]

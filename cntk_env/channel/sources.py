@@ -22,7 +22,15 @@ def _pip_download(source: Source, folder: Path) -> list[str | Path]:
     return [
         *("-m", "pip", "download", "--no-deps", "--no-cache-dir", "--only-binary", ":all:"),
         *("--python-version", tag.interpreter[2:], "--abi", tag.abi, "--platform", tag.platform),
-        *("--progress-bar", "off", "--dest", folder, "-r", requirements),
+        *(
+            "--ignore-requires-python",
+            "--progress-bar",
+            "off",
+            "--dest",
+            folder,
+            "-r",
+            requirements,
+        ),
     ]
 
 

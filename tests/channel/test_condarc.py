@@ -1,0 +1,79 @@
+import os
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from cntk_env.channel import condarc
+from cntk_env.errors import CntkEnvError
+
+CHANNEL = Path("/data/Zoë's #1: channel")
+USUAL = "# mine\nchannels:\n    - conda-forge   # first\nssl_verify: 'yes'\n"
+OTHERS = "custom_multichannels:\n  lab:  # ours\n    - one\n# the end\nchannels: [a]\n"
+
+
+@pytest.fixture
+def file():
+    return Path.home() / ".condarc"
+
+
+def names(file):
+    return YAML().load(file.read_text("utf-8-sig"))["custom_multichannels"]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "# only a comment\n", USUAL, USUAL.replace("\n", "\r\n"), OTHERS]
+)
+def test_register_then_unregister_gives_the_file_back(file, text):
+    file.write_bytes(text.encode())
+    for _ in range(2):
+        condarc.register("ourchannel", CHANNEL)
+    assert names(file)["ourchannel"] == [CHANNEL.as_uri(), "conda-forge"]
+    for line in text.splitlines():
+        assert line in file.read_text()
+    condarc.unregister("ourchannel", CHANNEL)
+    assert file.read_bytes() == text.encode()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffssl_verify: false",
+        "{ssl_verify: false}",
+        "ssl_verify: false\ncustom_multichannels:\n",
+    ],
+)
+def test_other_spellings(file, text):
+    file.write_text(text)
+    condarc.register("ourchannel", CHANNEL)
+    assert list(names(file)) == ["ourchannel"]
+    assert "ssl_verify: false" in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"channels: [", "not valid YAML"),
+        (b"a: caf\xe9", "not valid YAML"),
+        (b"- a list", "not a mapping"),
+        (b"custom_multichannels: {ourchannel: [theirs]}", "other channels"),
+    ],
+)
+def test_a_file_that_cannot_take_the_name_is_left_alone(file, content, cause):
+    file.write_bytes(content)
+    for action in (condarc.register, condarc.unregister):
+        with pytest.raises(CntkEnvError, match=cause):
+            action("ourchannel", CHANNEL)
+    assert file.read_bytes() == content
+
+
+def test_condarc_is_honoured_through_a_link_with_its_mode(file, tmp_path, monkeypatch):
+    real = tmp_path / "dotfiles"
+    real.write_text(USUAL)
+    real.chmod(0o600)
+    (tmp_path / "link").symlink_to(real)
+    monkeypatch.setenv("CONDARC", str(tmp_path / "link"))
+    condarc.register("lab", CHANNEL)
+    assert "lab" in names(real)
+    assert os.stat(real).st_mode & 0o777 == 0o600
+    assert not file.exists()

@@ -1,0 +1,31 @@
+from cntk_env import __version__, catalog
+from cntk_env.catalog import Variant
+from cntk_env.channel import recipes
+
+
+def planned(*variants):
+    return recipes.plan((variant.stack, variant) for variant in variants)
+
+
+def test_the_build_config_is_in_step_with_the_catalog():
+    config = recipes.build_config()
+    assert config["cntk_release"] == list(catalog.data()["releases"])
+    assert config["python"] == list(catalog.data()["pythons"])
+    assert config["tool_version"] == [__version__]
+
+
+def test_a_cpu_stack_needs_nothing_of_nvidias():
+    targets = planned(Variant("2.7", "3.6", "cpu"))
+    assert not [s for target in targets for s in target.sources if "gpu" in s.file]
+    assert {"libcntk", "cntk", "cntk-env"} <= {target.name for target in targets}
+
+
+def test_a_second_python_builds_only_its_own_packages():
+    first, second = (planned(Variant("2.7", python, "gpu")) for python in ("3.6", "2.7"))
+    assert {target.name for target in second.keys() - first.keys()} == {"cntk", "cntk-gpu-stack"}
+
+
+def test_every_release_renders_with_its_own_cuda():
+    for name, release in catalog.releases().items():
+        versions = {target.name: target.version for target in planned(Variant(name, "3.5", "gpu"))}
+        assert (versions["libcntk"], versions["cntk-cuda-runtime"]) == (name, release.cuda)

@@ -1,0 +1,74 @@
+"""The real probe, on stand-in drivers."""
+
+import dataclasses
+
+import fakes
+import pytest
+
+from cntk_env import catalog
+from cntk_env.gpu import driver, verdict
+
+RELEASES = catalog.releases()
+
+
+@pytest.fixture
+def probe(tmp_path, monkeypatch):
+    def install(*cards, **options):
+        monkeypatch.setenv(
+            "LD_LIBRARY_PATH", fakes.driver(tmp_path, *cards, **options)["LD_LIBRARY_PATH"]
+        )
+        return driver.probe()
+
+    return install
+
+
+@pytest.mark.parametrize(
+    ("card", "with_cuda_10", "with_cuda_9"),
+    [
+        ("C2070", "too-old", "too-old"),
+        ("K80", "native", "native"),
+        ("P100", "native", "native"),
+        ("V100", "native", "native"),
+        ("RTX2070", "native", "other-release"),
+        ("A100", "compiled", "other-release"),
+        ("H100", "compiled", "other-release"),
+    ],
+)
+def test_each_card(probe, card, with_cuda_10, with_cuda_9):
+    found = probe(card)
+    causes = [verdict.judge(found, release).cause for release in RELEASES.values()]
+    assert causes == [with_cuda_10, with_cuda_9, with_cuda_9]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"version": "367.48"}, "driver-old"),
+        (fakes.MISMATCHED, "driver-mismatch"),
+        (fakes.NOT_LOADED, "driver-not-loaded"),
+        ({"nvml": 4, "cuda": 100}, "no-permission"),
+        ({"cuda": 999}, "driver-error"),
+        ({"fault": "CRASH"}, "driver-stuck"),
+    ],
+)
+def test_each_fault_of_the_driver(probe, options, cause):
+    assert verdict.judge(probe("V100", **options), RELEASES["2.7"]).cause == cause
+
+
+def test_a_container_without_the_gpu_is_not_a_machine_without_a_driver():
+    for inside, cause in ((True, "container"), (False, "no-driver")):
+        found = dataclasses.replace(driver.Driver(), in_container=inside)
+        assert verdict.judge(found, RELEASES["2.7"]).cause == cause
+
+
+@pytest.mark.parametrize(
+    ("card", "version", "release"),
+    [("K80", "390.116", "2.6"), ("K80", "410.48", "2.7"), ("RTX2070", "410.48", "2.7")],
+)
+def test_the_newest_release_that_runs_is_chosen(probe, card, version, release):
+    name, judged = verdict.choose_release(probe(card, version=version), list(RELEASES))
+    assert (name, judged.cause) == (release, "native")
+
+
+def test_the_card_that_needs_no_compiling_is_preferred(probe):
+    assert verdict.judge(probe("H100", "C2070", "P100"), RELEASES["2.7"]).card.index == 2
