@@ -19,6 +19,8 @@ COMMANDS = {
     "kernel": "manage the kernels that your own Jupyter lists",
     "channel": "build and register the conda channel",
     "wheels": "build the same packages as wheels, for pip",
+    "pack": "pack an environment for a machine with no network",
+    "dockerfile": "write the build context of a container image",
     "envs": "write the environment ymls",
 }
 # Called by the activation hook and by kernel specs.

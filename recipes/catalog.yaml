@@ -4,13 +4,15 @@ defaults: {release: "2.7", python: "3.6"}
 platforms: [linux-64]
 
 # wheel:    the Python of Microsoft's wheel that supplies the extension
+# runner:   the sources that `check --suite` runs CNTK's tests with
 # requires: what the cntk package needs there, beside the Python itself
 # full:     what `create --full` and envs/ add
 # Microsoft's wheels stop at 3.6. The later Pythons get its extension, and no Keras; they may name
-# their `releases`, `patches` and test `runner`.
+# their `releases` and `patches`.
 pythons:
   "3.6":
     wheel: "3.6"
+    runner: [pytest, py, pillow_cp36]
     requires: ["python_abi 3.6.* *_cp36m", "numpy >=1.19,<1.20", "scipy >=1.5"]
     full:
       - numpy=1.19.5=py36hfc0c790_2
@@ -24,6 +26,7 @@ pythons:
       - requests=2.28.1=pyhd8ed1ab_0
   "3.5":
     wheel: "3.5"
+    runner: [pytest, py, pillow_cp35]
     # numpy's OpenBLAS links libgfortran.so.3, and accepts later packages that no longer hold it.
     requires: ["numpy >=1.15,<1.16", "scipy >=1.1", "libgfortran 3.*"]
     full:
@@ -35,6 +38,7 @@ pythons:
       - h5py=2.8.0=py35h7eb728f_2
   "2.7":
     wheel: "2.7"
+    runner: [pytest, py, pillow_cp27]
     requires: ["numpy >=1.16,<1.17", "scipy >=1.2", "enum34"]
     full:
       - numpy=1.16.5=py27h95a1406_0
@@ -50,7 +54,7 @@ pythons:
     wheel: "3.6"
     releases: ["2.7"]
     patches: [current-python]
-    runner: &current_runner [pytest7, iniconfig, packaging, pluggy, exceptiongroup, tomli]
+    runner: [pytest7, iniconfig, packaging, pluggy, exceptiongroup, tomli, pillow_cp310]
     requires: ["python_abi 3.10.* *_cp310", "numpy >=1.26,<2", "scipy >=1.11"]
     full:
       - numpy=1.26.4=py310hb13e2d6_0
@@ -66,7 +70,7 @@ pythons:
     wheel: "3.6"
     releases: ["2.7"]
     patches: [current-python]
-    runner: *current_runner
+    runner: [pytest7, iniconfig, packaging, pluggy, pillow_cp311]
     requires: ["python_abi 3.11.* *_cp311", "numpy >=1.26,<2", "scipy >=1.11"]
     full:
       - numpy=1.26.4=py311h64a7726_0
@@ -77,6 +81,22 @@ pythons:
       - scikit-learn=1.9.1=np2py311h1e9b377_1
       - pillow=12.3.0=py311hf303fd3_4
       - h5py=3.16.0=nompi_py311h73d0c7d_105
+      - requests=2.34.2=pyhcf101f3_0
+  "3.12":
+    wheel: "3.6"
+    releases: ["2.7"]
+    patches: [current-python]
+    runner: [pytest7, iniconfig, packaging, pluggy, pillow_cp312]
+    requires: ["python_abi 3.12.* *_cp312", "numpy >=1.26,<2", "scipy >=1.11"]
+    full:
+      - numpy=1.26.4=py312heda63a1_0
+      - scipy=1.17.1=py312h54fa4ab_1
+      - notebook=7.6.3=pyh5ded981_0
+      - matplotlib-base=3.11.2=py312hfe9aac7_1
+      - pandas=3.0.6=np2py312h91ec553_0
+      - scikit-learn=1.9.1=np2py312h91ec553_1
+      - pillow=12.3.0=py312h38079b3_4
+      - h5py=3.16.0=nompi_py312h7082e50_105
       - requests=2.34.2=pyhcf101f3_0
 
 # Newest first. Compute capabilities, from cuobjdump: `oldest` is the first with any code, `native`
@@ -217,6 +237,24 @@ sources:
   tomli:
     file: tomli-2.0.2-py3-none-any.whl
     sha256: 2ebe24485c53d303f690b0ec092806a085f07af5a5aa1464f3931eec36caaa38
+  pillow_cp27:
+    file: Pillow-6.2.2-cp27-cp27mu-manylinux1_x86_64.whl
+    sha256: e3a797a079ce289e59dbd7eac9ca3bf682d52687f718686857281475b7ca8e6a
+  pillow_cp35:
+    file: Pillow-7.2.0-cp35-cp35m-manylinux1_x86_64.whl
+    sha256: 8dad18b69f710bf3a001d2bf3afab7c432785d94fcf819c16b5207b1cfd17d38
+  pillow_cp36:
+    file: Pillow-8.1.2-cp36-cp36m-manylinux1_x86_64.whl
+    sha256: 5762ebb4436f46b566fc6351d67a9b5386b5e5de4e58fdaa18a1c83e0e20f1a8
+  pillow_cp310:
+    file: pillow-10.4.0-cp310-cp310-manylinux_2_28_x86_64.whl
+    sha256: a985e028fc183bf12a77a8bbf36318db4238a3ded7fa9df1b9a133f1cb79f8fc
+  pillow_cp311:
+    file: pillow-10.4.0-cp311-cp311-manylinux_2_28_x86_64.whl
+    sha256: 76a911dfe51a36041f2e756b00f96ed84677cdeb75d25c767f296c1c1eda1319
+  pillow_cp312:
+    file: pillow-10.4.0-cp312-cp312-manylinux_2_28_x86_64.whl
+    sha256: 86dcb5a1eb778d8b25659d5e4341269e8590ad6b4e8b44d9f4b07f8d136c414a
   # The last releases for Python 2.7 and 3.5, to seed virtual environments with.
   pip:
     file: pip-20.3.4-py2.py3-none-any.whl
@@ -227,9 +265,6 @@ sources:
   wheel:
     file: wheel-0.37.1-py2.py3-none-any.whl
     sha256: 4bdcd7d840138086126cd09254dc6195fb4fc6f01c050a1d7236f2630db1d22a
-
-# The sources that `check --suite` runs CNTK's tests with, unless a Python names its own.
-runner: [pytest, py]
 
 # For CNTK's configure: each --with-NAME, its folder in the environment, and the files that
 # configure looks for there.

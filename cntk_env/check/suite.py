@@ -31,7 +31,8 @@ class Case:
 
 def runner(home: Home, python: str) -> Path:
     """A folder of ours with pytest in it, so that the environment stays as it is."""
-    names = catalog.data()["pythons"].get(python, {}).get("runner", catalog.data()["runner"])
+    catalog.require_known("Python", python, catalog.data()["pythons"])
+    names = catalog.data()["pythons"][python]["runner"]
     wheels = [Source(**catalog.data()["sources"][name]) for name in names]
     folder = home / "runners" / "-".join(wheel.sha256[:8] for wheel in wheels)
     if not folder.exists():

@@ -1,5 +1,5 @@
-/* libmpi.so.12, Open MPI 1.10's soname. It defines no MPI symbol: it depends on Open MPI 4.1, and
- * the dynamic linker finds them there. Both use the same handles for all that CNTK calls. */
+/* libmpi.so.12, Open MPI 1.10's soname. It depends on Open MPI 4.1, and the dynamic linker finds
+ * the functions there. Both use the same handles for all that CNTK calls. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <limits.h>

@@ -25,7 +25,12 @@ build:
 
 requirements:
   build:
+{% if interpreter.wheel == python %}
     - binutils_impl_linux-64
+{% else %}
+    - {{ compiler("c") }}
+    - {{ stdlib("c") }}
+{% endif %}
     - patchelf {{ patchelf }}.*
   host:
     - python {{ python }}.*

@@ -10,7 +10,7 @@ assert cntk.__version__ == sys.argv[1]
 assert "LD_LIBRARY_PATH" not in os.environ
 assert "pip" not in sys.modules
 
-x = cntk.input_variable(2)
+x = cntk.input_variable((2.0,))  # a float, as `4 / 2` gives
 for dtype in ("float32", "int32", "int64", "uint8"):
     assert (x * 2).eval({x: numpy.array([[1, 2]], dtype)}).tolist() == [[2, 4]]
 

@@ -71,6 +71,12 @@ def full(site):
     return site.folder / "full"
 
 
+@pytest.fixture(scope="session")
+def trixie(site):
+    run("debootstrap", "--variant=minbase", "trixie", site.folder / "trixie", env=site.variables)
+    return site.folder / "trixie"
+
+
 @pytest.fixture
 def builder(site, user):
     """The variables of a new user who shares the site's channel, and has micromamba."""

@@ -171,7 +171,7 @@ def test_a_build_survives_a_kill_a_full_disk_and_a_twin(lacking):
     state = lacking["CNTK_ENV_HOME"]
     before = listed_packages(state)
     kill_when(start("channel", "build", env=lacking), lambda: any(state.glob("work/*/*/mirror")))
-    small = sandbox("--size", "2000000", "--tmpfs", state / "work")
+    small = sandbox("--size", "200000", "--tmpfs", state / "work")
     failure = run(*small, TOOL, "channel", "build", env=lacking, status=1).stderr
     assert "no space left" in failure.lower()
     assert "Traceback" not in failure

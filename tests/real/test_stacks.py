@@ -18,12 +18,6 @@ STACKS += [("3.6", "gpu"), ("3.5", "gpu"), ("2.7", "gpu")]
 GLIBC = re.compile(r"(ld-linux|lib(c|m|dl|pthread|rt|util))[.-]")
 
 
-@pytest.fixture(scope="module")
-def trixie(site):
-    run("debootstrap", "--variant=minbase", "trixie", site.folder / "trixie", env=site.variables)
-    return site.folder / "trixie"
-
-
 @pytest.mark.parametrize("proof", proofs.ALL)
 @pytest.mark.parametrize(("python", "device"), STACKS)
 def test_works_with_no_variables(site, python, device, proof, tmp_path):

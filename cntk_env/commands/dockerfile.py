@@ -1,0 +1,48 @@
+import argparse
+from pathlib import Path
+
+from cntk_env import catalog, files, process
+from cntk_env.catalog import Variant
+from cntk_env.commands import options
+from cntk_env.errors import CntkEnvError
+from cntk_env.home import Home
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--output", type=Path, default=Path("cntk-image"), metavar="DIR")
+    parser.add_argument("--python", metavar="X.Y", help="default: 3.6")
+    parser.add_argument("--cntk", metavar="RELEASE", help="default: 2.7")
+    options.add_device(parser, "CPU")
+    parser.add_argument("--jupyter", action="store_true", help="add --full's packages, and serve")
+    parser.add_argument("--base", default="debian:13-slim", metavar="IMAGE", help="any with glibc")
+
+
+def run(args: argparse.Namespace) -> int:
+    from cntk_env import containers, lifecycle, packing, toolchain
+    from cntk_env.channel.build import build
+
+    catalog.require_supported_machine()
+    release, python = (
+        args.cntk or catalog.default("release"),
+        args.python or catalog.default("python"),
+    )
+    home, variant, folder = (
+        Home.locate(),
+        Variant(release, python, args.device or "cpu"),
+        args.output,
+    )
+    text = containers.dockerfile(variant, args.base, args.jupyter)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("Dockerfile", containers.ARCHIVE):
+        if (folder / name).exists():
+            raise CntkEnvError(f"{folder / name} exists, and was left as it is; use --output")
+    with toolchain.exclusive(home):
+        build(home, [(package, variant) for package in variant.packages(args.jupyter)])
+        with lifecycle.staged(home, variant, args.jupyter) as environment:
+            packing.pack(home, environment, folder / containers.ARCHIVE, containers.PREFIX)
+    files.write_atomically(folder / "Dockerfile", text)
+
+    tag = f"cntk:{release}-{variant.python_tag}-{variant.device}"
+    print(process.quote("docker", "build", "-t", tag, folder.absolute()))
+    print(process.quote(*containers.run_command(variant, tag, args.jupyter)))
+    return 0

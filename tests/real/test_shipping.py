@@ -1,0 +1,118 @@
+"""Machines with no network, containers, and more than one host."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import proofs
+import pytest
+from support import PROGRAMS, run, sandbox, script, tool, write
+
+
+def test_a_pack_works_elsewhere_with_no_network_and_no_conda(site, builder, user, tmp_path):
+    original = site.stack()
+    printed = tool("pack", "-p", original, "--output", "my env.tar.gz", env=builder).stdout
+    assert "exists" in tool("pack", "-p", original, "--output", "my env.tar.gz", status=1).stderr
+
+    alone = [
+        "/usr/bin/env",
+        *sandbox("--unshare-net", "--tmpfs", site.folder, "--tmpfs", site.state),
+    ]
+    steps = printed.splitlines()[-1] + " && cntk-env doctor"
+    result = run(*alone, "bash", "-c", steps, env=user | {"PATH": "/usr/bin:/bin"})
+    assert "FeedForwardNet trained" in result.stderr  # the first activation's
+    assert "WARN" not in result.stdout
+    for proof in proofs.ALL:
+        proof(tmp_path / "cntk", tmp_path, alone)
+
+
+def test_buildah_builds_the_image_and_it_trains(site, builder, trixie, tmp_path):
+    site.stack()
+    options = ["--base", "localhost/base", "--jupyter", "--output", "context"]
+    printed = tool("dockerfile", *options, env=builder).stdout
+    assert "-p 127.0.0.1:8888:8888" in printed
+
+    storage = ["--root", tmp_path / "images", "--runroot", tmp_path / "run"]
+    buildah = ["buildah", *storage, "--storage-driver", "vfs"]
+    base = run(*buildah, "from", "scratch").stdout.strip()
+    run(*buildah, "add", base, trixie, "/")
+    run(*buildah, "config", "--env", "PATH=/usr/bin:/bin", base)
+    run(*buildah, "commit", "--rm", base, "localhost/base")
+    run(*buildah, "bud", "--isolation", "chroot", "--pull-never", "-t", "cntk", "context")
+
+    config = json.loads(run(*buildah, "inspect", "cntk").stdout)["OCIv1"]["config"]
+    assert not [word for word in config["Cmd"] if "token" in word]
+    container = run(*buildah, "from", "--pull-never", "cntk").stdout.strip()
+    inside = [*buildah, "run", "--isolation", "chroot", container, "--", *config["Entrypoint"]]
+    steps = "id -u; echo $LD_LIBRARY_PATH; jupyter notebook --version; cntk-env check"
+    assert run(*inside, "sh", "-ec", steps).stdout.splitlines() == [
+        "1000",
+        "/opt/cntk/lib/cntk/lib",
+        "6.3.0",
+        "FeedForwardNet trained on the CPU, to an error of 0.069.",
+    ]
+
+
+@pytest.fixture
+def two_hosts(site, tmp_path):
+    """The start of an mpiexec command that runs in one network namespace and reaches another."""
+    names = [f"cntk{os.getpid()}{side}" for side in "ab"]
+    try:
+        for name in names:
+            run("ip", "netns", "add", name)
+        run(
+            "ip",
+            "-n",
+            names[0],
+            "link",
+            "add",
+            "wire",
+            "type",
+            "veth",
+            "peer",
+            "wire",
+            "netns",
+            names[1],
+        )
+        for number, name in enumerate(names, 1):
+            run("ip", "-n", name, "address", "add", f"10.77.0.{number}/24", "dev", "wire")
+            for device in ("lo", "wire"):
+                run("ip", "-n", name, "link", "set", device, "up")
+        # As ssh does: a new shell on the other host, with none of our variables.
+        login = 'env -i PATH=/usr/bin:/bin sh -c "hostname second; $*"'
+        agent = script(
+            tmp_path / "login",
+            f"shift; exec {shutil.which('ip')} netns exec {names[1]} /usr/bin/unshare -u {login}",
+        )
+        hosts = write(tmp_path / "hosts", "10.77.0.1 slots=1\n10.77.0.2 slots=1\n")
+        prefix = site.stack()
+        yield [
+            *("ip", "netns", "exec", names[0], "env", "-i", prefix / "bin/mpiexec"),
+            *("--allow-run-as-root", "--hostfile", hosts, "--mca", "plm_rsh_agent", agent),
+            *("-n", "2", prefix / "bin/python", PROGRAMS / "ranks.py", tmp_path),
+        ]
+    finally:
+        for name in names:
+            run("ip", "netns", "delete", name, status=None)
+
+
+def test_two_hosts_end_with_equal_weights(two_hosts, tmp_path):
+    run(*two_hosts, timeout=180)
+    first, second = proofs.agreed_reports(tmp_path)
+    assert first["host"] != second["host"] == "second"
+
+
+def test_a_killed_rank_ends_the_job(two_hosts, tmp_path):
+    job = subprocess.Popen([*two_hosts, "100000000"])
+    try:
+        note = tmp_path / "1.pid"
+        while not (note.exists() and note.read_text()):
+            assert job.poll() is None
+            time.sleep(0.1)
+        os.kill(int(note.read_text()), signal.SIGKILL)
+        assert job.wait(180) != 0
+    finally:
+        job.terminate()
