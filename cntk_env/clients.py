@@ -52,8 +52,8 @@ class Client:
             child_environment(CONDA_REPODATA_FNS="repodata.json", **self.settings),
         )
 
-    def reinstall(self, prefix: Path, urls: Sequence[str], log: Path) -> None:
-        """Links these very builds again, and changes no other package."""
+    def install_exactly(self, prefix: Path, urls: Sequence[str], log: Path) -> None:
+        """Links these very builds, and changes no other package."""
         # A file that was changed in place is a hard link, and so is changed in the cache too.
         with tempfile.TemporaryDirectory(dir=log.parent.parent) as cache:
             listing = Path(cache, "explicit.txt")

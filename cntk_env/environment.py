@@ -77,7 +77,7 @@ class Environment:
     @cached_property
     def packages(self) -> dict[str, Package]:
         found = {}
-        for path in sorted(self.prefix.glob("conda-meta/*-*-*.json")):
+        for path in sorted(self.prefix.glob("conda-meta/**/*-*-*.json")):  # see lifecycle.reinstall
             name, version, build = path.stem.rsplit("-", 2)
             found[name] = Package(name, version, build, path)
         return found

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cntk_env import clients, files, locate, toolchain
 from cntk_env.catalog import Variant
-from cntk_env.environment import Environment
+from cntk_env.environment import Environment, Package
 from cntk_env.errors import CntkEnvError
 from cntk_env.home import Home
 from cntk_env.progress import step
@@ -49,6 +49,28 @@ def create(home: Home, client: clients.Client, prefix: Path, specs: Sequence[str
     locate.set_registered(prefix, True)
     (prefix / UNFINISHED).unlink()
     return Environment(prefix)
+
+
+def reinstall(home: Home, environment: Environment, packages: Sequence[Package]) -> None:
+    """The caller holds the toolchain's lock."""
+    client, urls = toolchain.client(home), [package.record["url"] for package in packages]
+    names = {package.name for package in packages}
+    # conda passes over what is recorded as installed, and micromamba runs a recorded pip, which a
+    # broken Python cannot. If we are killed, the doctor still finds the records in this folder.
+    aside = environment.prefix / "conda-meta/cntk-env-aside"
+    aside.mkdir(exist_ok=True)
+    try:
+        for name, package in environment.packages.items():
+            if name in names or name == "pip":
+                package.record_file.replace(aside / package.record_file.name)
+        client.install_exactly(environment.prefix, urls, home.new_log("restore"))
+    finally:
+        for record in list(aside.iterdir()):
+            if (aside.parent / record.name).exists():
+                record.unlink()
+            else:
+                record.replace(aside.parent / record.name)
+        aside.rmdir()
 
 
 @contextmanager

@@ -28,8 +28,9 @@ def ask(prefix, variables=None, before=(), after=":"):
     """`after` is what the user has pasted into the shell first."""
     lines = f'{{ {after}\n}} >&2 && exec "$0" doctor --json -p "$1"'
     env = {**os.environ, **(variables or {})}
+    tool = prefix / "bin/cntk-env" if "PYTHONHOME" in env else TOOL  # which only it survives
     return Report(
-        run(*before, "bash", "-c", lines, TOOL, prefix, env=env, status=None, input="y\n")
+        run(*before, "bash", "-c", lines, tool, prefix, env=env, status=None, input="y\n")
     )
 
 

@@ -38,6 +38,7 @@ SHELLS = {
         "tcsh",
         "csh",
         'set prompt = "> "\nsource "$HOOK"',
+        variable='"${{{}}}"',
         assign='setenv {} "{}"',
         unset="unsetenv {}",
         source="source {}",

@@ -70,6 +70,8 @@ def _with_conda(home: Home, args: argparse.Namespace, python: str) -> tuple[Envi
             environment = lifecycle.create(home, client, prefix, variant.specs(args.full))
     hook = process.quote(".", home / "toolchain" / "etc/profile.d/conda.sh") + " && "
     activate = process.quote(client.name, "activate", prefix if args.prefix else name)
+    if set(str(prefix)) & set("'\"$`"):  # which the clients' activation scripts do not quote
+        return environment, process.quote("cntk-env", "run", "-p", prefix, "--", "bash")
     return environment, hook * client.embedded + activate
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from cntk_env import catalog, clients, process, toolchain
+from cntk_env import catalog, clients, lifecycle, process, toolchain
 from cntk_env.catalog import Variant
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, Repair, Status
@@ -36,10 +36,9 @@ def restore(
     def apply() -> None:
         home = Home.locate()
         with toolchain.exclusive(home):
-            client = toolchain.client(home)
-            urls = [package.record["url"] for package in packages]
+            toolchain.client(home)  # nothing is uninstalled unless there is one
             _uninstall(environment, intruders)
-            client.reinstall(environment.prefix, urls, home.new_log("restore"))
+            lifecycle.reinstall(home, environment, packages)
 
     names = ", ".join(package.pin for package in packages)
     return Repair(_after_uninstalling(intruders, f"reinstall {names}"), apply)
@@ -81,6 +80,11 @@ def with_our_stack(facts: Facts, status: Status, message: str) -> Finding:
     """For a fault that our stack does not have: it goes in here if it can, else beside."""
     environment = facts.environment
     python = environment.python_version or ""
+    if facts.clone:
+        unlink = process.quote("cntk-env", "source", "unlink", "-p", facts.prefix)
+        return Finding(status, message, unlink)
+    if environment.stack:  # and whole, so the cause is something that was added to it
+        return Finding(status, message, "cntk-env create -n cntk-fresh")
     if "python" not in environment.packages or "conda" in environment.packages:
         return Finding(status, message, "cntk-env create")
     if not environment.release or not catalog.supports(facts.release.name, python):
@@ -92,3 +96,8 @@ def with_our_stack(facts: Facts, status: Status, message: str) -> Finding:
         partial(_adopt, environment, variant, wheels),
     )
     return Finding(status, message, facts.fix_command, (repair,))
+
+
+def openblas_command(facts: Facts) -> str:
+    channel = ("--override-channels", "-c", "conda-forge")
+    return process.quote("conda", "install", "-p", facts.prefix, *channel, "libblas=*=*openblas")

@@ -8,7 +8,11 @@ import pytest
 from shells import SHELLS
 from support import run, site_packages, tool, write
 
-AWKWARD = "Zoë's env"
+# For these shells the clients' own scripts break on a quote, before any hook runs.
+NO_QUOTE = {"bash", "dash", "zsh", "tcsh"}
+# micromamba's hook for tcsh does not parse, and its `source` lines quote the path twice.
+MICROMAMBA_TCSH = r"""alias micromamba '{} shell \!* -s tcsh | tr -d \" >step.csh; source step.csh'
+"""
 WATCHED = re.compile("LD_LIBRARY_PATH|PYTHON|_?CNTK|_cntk")
 
 
@@ -17,9 +21,9 @@ def recorded(name):
     return {key: value for key, _, value in entries if WATCHED.match(key)}
 
 
-def scenario(shell, activate, deactivate):
+def scenario(shell, activate, deactivate, stack):
     first, second = (activate.format(shell.variable.format(name)) for name in ("FIRST", "SECOND"))
-    stacked = activate.format("--stack " + shell.variable.format("SECOND"))
+    stacked = activate.format(f"{stack} " + shell.variable.format("SECOND"))
     own = shell.variable.format("LD_LIBRARY_PATH").strip('"')
     return [
         *(shell.start, shell.record("start")),
@@ -35,18 +39,19 @@ def scenario(shell, activate, deactivate):
     ]
 
 
-def round_trip(site, user, copy, name, hook, activate, deactivate, folder):
+def round_trip(site, user, copy, name, hook, activate, deactivate, stack="--stack"):
     shell = SHELLS[name]
-    first, second = copy(name=folder), copy(name="second")
+    first, second = copy(name="Zoë env" if name in NO_QUOTE else "Zoë's env"), copy(name="second")
     variables = user | {
         "PATH": f"{site.tools}/bin:{user['PATH']}",
         "PYTHONPATH": "/mine/$(touch executed) *",
         "HOOK": write(Path(f"hook.{shell.extension}").absolute(), hook),
+        "MAMBA_ROOT_PREFIX": Path("root").absolute(),
         "FIRST": first,
         "SECOND": second,
         "UNPAIRED": first / f"etc/conda/deactivate.d/cntk.{shell.extension}",
     }
-    steps = scenario(shell, activate, deactivate)
+    steps = scenario(shell, activate, deactivate, stack)
     result = run(
         *shell.command, write(Path(f"s.{shell.extension}"), "\n".join(steps) + "\n"), env=variables
     )
@@ -74,14 +79,17 @@ def test_round_trip_under_conda(site, conda, user, copy, name):
     hook = run(
         conda, f"shell.{SHELLS[name].hook_name}", "hook", env=user | {"CONDA_AUTO_ACTIVATE": "0"}
     ).stdout
-    round_trip(site, user, copy, name, hook, "conda activate {}", "conda deactivate", AWKWARD)
+    stack = "-Stack" if name == "pwsh" else "--stack"
+    round_trip(site, user, copy, name, hook, "conda activate {}", "conda deactivate", stack)
 
 
 @pytest.mark.parametrize("name", SHELLS)
 def test_round_trip_under_micromamba(site, user, copy, name):
     hook = run(site.micromamba, "shell", "hook", "-s", SHELLS[name].hook_name, env=user).stdout
+    if name == "tcsh":
+        hook = MICROMAMBA_TCSH.format(site.micromamba)
     steps = "micromamba activate {}", "micromamba deactivate"
-    round_trip(site, user, copy, name, hook, *steps, AWKWARD)
+    round_trip(site, user, copy, name, hook, *steps)
 
 
 @pytest.mark.parametrize("name", SHELLS)

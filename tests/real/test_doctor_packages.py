@@ -48,7 +48,7 @@ def test_microsofts_wheel_over_ours_is_repaired_by_conda_doctor(site, conda, cop
     pip(prefix, "--force-reinstall", microsofts(site))
     report = ask(prefix)
     assert report.problems == {"packages.files": "fail"}, report
-    assert "pip installed cntk 2.7.post2 over it" in report["packages.files"]
+    assert "pip installed cntk 2.7 over it" in report["packages.files"]
     assert "cntk/__init__.py" in report["packages.files"]
 
     assert "pip installed cntk" in run(conda, "doctor", "-p", prefix, "cntk", env=builder).stdout
@@ -103,7 +103,7 @@ def test_an_executable_stack(site, copy, tmp_path):
     assert plugin.name in report["libraries.stack"]
 
 
-def test_an_mkl_numpy_works_in_both_import_orders(site, tmp_path):
+def test_an_mkl_numpy_works_in_both_import_orders(site, conda, user, tmp_path):
     site.stack()
     prefix = tmp_path / "mkl"
     site.install(prefix, "cntk-cpu-stack", "python=3.6", "libblas=*=*mkl")
@@ -111,7 +111,12 @@ def test_an_mkl_numpy_works_in_both_import_orders(site, tmp_path):
     check = "from cntk_check import feedforward as f; assert f.train(cntk.cpu())[2] < 0.1"
     for code in (f"import numpy; {product}; import cntk", f"import cntk, numpy; {product}"):
         tool("run", "-p", prefix, "--", "python", "-c", f"{code}; {check}; {product}")
-    assert ask(prefix).problems == {}
+    if ask(prefix).problems:  # on AMD processors
+        variables = {
+            "PATH": f"{user['PATH']}:{conda.parent}",
+            "CONDA_PKGS_DIRS": site.state / "pkgs",
+        }
+        cured(prefix, "cpu.tuning", "warn", "another MKL", variables=variables)
 
 
 @pytest.mark.parametrize(

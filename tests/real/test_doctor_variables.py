@@ -83,7 +83,7 @@ def test_a_linked_clone(site, copy, tmp_path):
     packages = prefix / "lib/python3.6/site-packages"
     run("cp", "-al", packages / "cntk", *packages.glob("_cntk_py*"), bindings)
     run("cp", "-al", prefix / "lib/cntk/lib", bindings / "cntk/libs")
-    run("cp", "-al", *prefix.glob("lib/cntk/deps/*"), bindings / "cntk/libs")
+    (bindings / "cntk/deps").symlink_to(prefix / "lib/cntk/deps")
     tool("source", "link", bindings, "-p", prefix)
     report = ask(prefix)
     assert report.problems == {}, report

@@ -25,6 +25,11 @@ def check(facts: Facts) -> Finding:
     if chosen:
         return Finding("ok", f"{message}, with your {some(chosen)}")
     if not named and "avx2" in machine.cpu_info().get("flags", "").split():
+        if any("libmkl_rt" in path for path in facts.answers["loaded"]):
+            message += (
+                ", which is slow: numpy has loaded another MKL, and that turns our tuning off"
+            )
+            return Finding("warn", message, repairs.openblas_command(facts))
         message += ". Its AVX2 code, which our stack selects, trains several times as fast here"
         return repairs.with_our_stack(facts, "warn", message)
     return Finding("ok", message)

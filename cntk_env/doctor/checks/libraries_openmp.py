@@ -3,7 +3,7 @@
 import os
 import re
 
-from cntk_env import process
+from cntk_env.doctor import repairs
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, some
 
@@ -20,8 +20,7 @@ def check(facts: Facts) -> Finding:
             "fail",
             f"two OpenMP runtimes are loaded, {some(sorted(runtimes))}, which ends in {ABORT} or "
             "in wrong results. The second usually comes with a numpy that is built on MKL",
-            process.quote("conda", "install", "-p", facts.prefix, "-c", "conda-forge")
-            + " 'libblas=*=*openblas'",
+            repairs.openblas_command(facts),
         )
     if "KMP_DUPLICATE_LIB_OK" in facts.variables:
         return Finding(

@@ -11,5 +11,5 @@ def check(facts: Facts) -> Finding:
         return Finding("ok", f"{len(linker.loaded)} libraries found, the plug-ins' too")
     lines = [f"{name}, for {some(users, 2)}" for name, users in sorted(linker.missing.items())]
     effect = "a plug-in fails when first used" if "version" in facts.answers else "the import fails"
-    message = "\n  ".join([f"{len(lines)} libraries cannot be found, so {effect}:", *lines])
+    message = "\n  ".join([f"these cannot be found, so {effect}:", *lines])
     return repairs.with_our_stack(facts, "fail", message)
