@@ -90,7 +90,14 @@ def staged(home: Home, variant: Variant, full: bool) -> Iterator[Environment]:
 
 def record_venv(prefix: Path) -> None:
     """Marks it as finished."""
-    patterns = ("bin/activate*", "bin/python*", "pyvenv.cfg", ".gitignore", "CACHEDIR.TAG", "lib64")
+    patterns = (
+        "bin/*activate*",
+        "bin/python*",
+        "pyvenv.cfg",
+        ".gitignore",
+        "CACHEDIR.TAG",
+        "lib64",
+    )
     made = [
         path
         for pattern in (*patterns, "lib/*/site-packages/*virtualenv*")

@@ -15,7 +15,7 @@ from cntk_env.progress import step
 
 # The workers call these programs' Python interfaces, so each is held to one minor version.
 SPECS = ["python=3.12", "conda=26.7", "conda-build=26.3", "py-rattler=0.26", "pip=26"]
-SPECS += ["virtualenv>=20.26.6", "conda-pack"]
+SPECS += ["virtualenv>=21.14", "conda-pack"]
 WORKERS = PACKAGE / "workers"
 
 

@@ -49,7 +49,14 @@ def _lay_out_old(prefix: Path, interpreter: Interpreter) -> None:
 
 def _make_empty(home: Home, prefix: Path, interpreter: Interpreter, is_old: bool) -> None:
     log = home.new_log("virtualenv")
-    command = ["-m", "virtualenv", "--app-data", str(home / "work" / "virtualenv"), str(prefix)]
+    command = [
+        "-m",
+        "virtualenv",
+        "--no-venv-redirect",
+        "--app-data",
+        str(home / "work" / "virtualenv"),
+        str(prefix),
+    ]
     for path in prefix.glob("bin/python*"):  # of an unfinished run
         path.unlink()
     if not is_old:

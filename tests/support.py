@@ -7,11 +7,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 PROGRAMS = ROOT / "tests/programs"
 TOOL = Path(sys.executable).with_name("cntk-env")
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 NETWORK = re.compile(r"PIP_.*|.*_PROXY|SSL_CERT_.*|.*_CA_BUNDLE", re.I)
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def scratch_variables(folder):

@@ -66,8 +66,10 @@ for step in range(steps):
         start = resident()
 growth = resident() - start
 
-# Here it is CNTK that calls the source.
+# Here it is CNTK that calls the source. A session needs a learner that counts its samples.
+learner = cntk.sgd([weight], cntk.learning_parameter_schedule(0.02))
+trainer = cntk.Trainer(model, cntk.squared_error(model, y), [learner])
 inputs = {x: source.x, y: source.y}
-cntk.training_session(trainer, source, 8, inputs, max_samples=8 * steps + 80).train()
+cntk.training_session(trainer, source, 8, inputs, max_samples=80).train()
 report = {"weight": float(weight.value[0]), "growth": growth}
 print(json.dumps(dict(report, samples=trainer.total_number_of_samples_seen)))

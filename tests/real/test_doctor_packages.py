@@ -103,6 +103,7 @@ def test_an_executable_stack(site, copy, tmp_path):
     assert plugin.name in report["libraries.stack"]
 
 
+@pytest.mark.slow
 def test_an_mkl_numpy_works_in_both_import_orders(site, conda, user, tmp_path):
     site.stack()
     prefix = tmp_path / "mkl"

@@ -9,7 +9,7 @@ import sys
 import time
 
 import pytest
-from support import ROOT, TOOL, run, sandbox, tool, write
+from support import ROOT, TOOL, run, sandbox, slow, tool, write
 
 from cntk_env.lifecycle import UNFINISHED
 
@@ -41,7 +41,7 @@ def test_a_second_build_builds_nothing(site):
     assert "Nothing to build" in tool("channel", "build", env=site.variables).stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", [slow("wheel"), "git"])
 def test_the_tool_works_outside_the_checkout(site, builder, source, tmp_path):
     site.stack()
     clone = tmp_path / "clone"
@@ -100,7 +100,7 @@ def test_micromamba_takes_the_same_line(site, builder, extra, python):
     assert versions["cntk-cudnn"] == "7.3.1"
 
 
-@pytest.mark.parametrize("tag", ["py27", "py35", "py36"])
+@pytest.mark.parametrize("tag", [slow("py27"), slow("py35"), "py36"])
 def test_conda_env_create_on_each_yml(site, conda, builder, tag, tmp_path):
     variables = builder | {"CONDA_PKGS_DIRS": site.state / "pkgs"}
     tool("channel", "register", env=variables)

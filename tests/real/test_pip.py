@@ -6,7 +6,7 @@ import proofs
 import pytest
 from doctoring import ask, cured
 from jupyter_client.manager import run_kernel
-from support import program, run, tool
+from support import program, run, slow, tool
 
 from cntk_env import kernels, machine
 
@@ -30,7 +30,7 @@ def test_pip_alone_installs_a_working_stack(site, builder, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("python", "given"), [("3.11", "path"), ("3.5", "path"), ("2.7", "version")]
+    ("python", "given"), [("3.11", "path"), slow("3.5", "path"), slow("2.7", "version")]
 )
 def test_create_venv_and_every_command_on_it(site, builder, python, given, tmp_path):
     interpreter = site.stack(python) / "bin/python"

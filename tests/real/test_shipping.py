@@ -29,6 +29,7 @@ def test_a_pack_works_elsewhere_with_no_network_and_no_conda(site, builder, user
         proof(tmp_path / "cntk", tmp_path, alone)
 
 
+@pytest.mark.slow
 def test_buildah_builds_the_image_and_it_trains(site, builder, trixie, tmp_path):
     site.stack()
     options = ["--base", "localhost/base", "--jupyter", "--output", "context"]
@@ -90,7 +91,16 @@ def two_hosts(site, tmp_path):
         hosts = write(tmp_path / "hosts", "10.77.0.1 slots=1\n10.77.0.2 slots=1\n")
         prefix = site.stack()
         yield [
-            *("ip", "netns", "exec", names[0], "env", "-i", prefix / "bin/mpiexec"),
+            *(
+                "ip",
+                "netns",
+                "exec",
+                names[0],
+                "env",
+                "-i",
+                "PATH=/usr/bin:/bin",
+                prefix / "bin/mpiexec",
+            ),
             *("--allow-run-as-root", "--hostfile", hosts, "--mca", "plm_rsh_agent", agent),
             *("-n", "2", prefix / "bin/python", PROGRAMS / "ranks.py", tmp_path),
         ]

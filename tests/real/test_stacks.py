@@ -9,13 +9,13 @@ import zipfile
 import fakes
 import proofs
 import pytest
-from support import ROOT, program, run, sandbox, site_packages
+from support import ROOT, program, run, sandbox, site_packages, slow
 
 from cntk_env import catalog
 
 STACKS = [("3.6", "cpu"), ("3.5", "cpu"), ("2.7", "cpu"), ("3.11", "cpu")]
 STACKS += [("3.6", "gpu"), ("3.5", "gpu"), ("2.7", "gpu")]
-GLIBC = re.compile(r"(ld-linux|lib(c|m|dl|pthread|rt|util))[.-]")
+GLIBC = re.compile(r"/(ld|lib(c|m|dl|pthread|rt|util))[.-]")
 
 
 @pytest.mark.parametrize("proof", proofs.ALL)
@@ -50,14 +50,15 @@ def test_every_library_resolves_inside_the_environment(site, device):
     prefix = site.stack("3.6", device)
     libraries = [*prefix.glob("lib/cntk/*/*.so*"), *site_packages(prefix).glob("_cntk_py*.so")]
     assert len(libraries) > 20
-    # Intel's and NVIDIA's files may not be given a RUNPATH: they rely on what loads them.
-    core = prefix / "lib/cntk/lib/libCntk.Core-2.7.so"
-    for library in libraries:
-        variables = {"LD_PRELOAD": core, "LD_TRACE_LOADED_OBJECTS": "1"}
-        listing = run("/lib64/ld-linux-x86-64.so.2", library, env=variables).stdout
-        assert "not found" not in listing, library
-        for name, path in re.findall(r"(\S+) => (\S+)", listing):
-            assert GLIBC.match(name) or path.startswith(str(prefix)), f"{library} takes {path}"
+    # Intel's and NVIDIA's files may not be given a RUNPATH, and rely on what loads them.
+    code = (
+        "import ctypes, sys, cntk; [ctypes.CDLL(path) for path in sys.argv[1:]];"
+        "print(open('/proc/self/maps').read())"
+    )
+    maps = run(prefix / "bin/python", "-B", "-c", code, *libraries, env={}).stdout
+    loaded = set(re.findall(r"/\S+\.so\S*", maps))
+    assert loaded >= set(map(str, libraries))
+    assert [p for p in loaded if not p.startswith(str(prefix)) and not GLIBC.search(p)] == []
 
 
 def test_vendors_files_are_byte_for_byte_with_notices(site):
@@ -124,8 +125,10 @@ def test_the_solver_refuses(site, specs, tmp_path):
     assert "Could not solve" in refusal.stderr
 
 
-def test_callbacks_into_a_current_python_work_and_do_not_leak(site):
-    report = program(site.stack("3.11"), "callbacks.py", "100000", env={"PYTHONDEVMODE": "1"})
+@pytest.mark.parametrize("steps", [5000, slow(100_000)])
+def test_callbacks_into_a_current_python_work_and_do_not_leak(site, steps):
+    variables = {"PYTHONDEVMODE": "1", "OMP_NUM_THREADS": "1"}
+    report = program(site.stack("3.11"), "callbacks.py", steps, env=variables)
     assert report["weight"] == pytest.approx(3, abs=1e-3)
-    assert report["samples"] == 800_080
-    assert report["growth"] < 1 << 20  # under 12 bytes a step: less than any one object
+    assert report["samples"] == 80
+    assert report["growth"] < 100_000 + 8 * steps  # a step that lost any one object would show
