@@ -1,7 +1,7 @@
 # The variants of the recipes. `cntk-env channel build` picks one value of each for a build.
 # The releases and Pythons are those of recipes/catalog.yaml; a test keeps the two in step.
 cntk_release: ["2.7", "2.6", "2.5.1"]
-python: ["3.6", "3.5", "2.7", "3.10", "3.11", "3.12"]
+python: ["3.6", "3.5", "2.7", "3.10", "3.11"]
 device: [cpu, gpu]
 
 # The private Python of the cntk-env package. The tests of native packages load them from it too.

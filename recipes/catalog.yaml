@@ -82,22 +82,6 @@ pythons:
       - pillow=12.3.0=py311hf303fd3_4
       - h5py=3.16.0=nompi_py311h73d0c7d_105
       - requests=2.34.2=pyhcf101f3_0
-  "3.12":
-    wheel: "3.6"
-    releases: ["2.7"]
-    patches: [current-python]
-    runner: [pytest7, iniconfig, packaging, pluggy, pillow_cp312]
-    requires: ["python_abi 3.12.* *_cp312", "numpy >=1.26,<2", "scipy >=1.11"]
-    full:
-      - numpy=1.26.4=py312heda63a1_0
-      - scipy=1.17.1=py312h54fa4ab_1
-      - notebook=7.6.3=pyh5ded981_0
-      - matplotlib-base=3.11.2=py312hfe9aac7_1
-      - pandas=3.0.6=np2py312h91ec553_0
-      - scikit-learn=1.9.1=np2py312h91ec553_1
-      - pillow=12.3.0=py312h38079b3_4
-      - h5py=3.16.0=nompi_py312h7082e50_105
-      - requests=2.34.2=pyhcf101f3_0
 
 # Newest first. Compute capabilities, from cuobjdump: `oldest` is the first with any code, `native`
 # the last that cuBLAS and cuDNN hold compiled code for.
@@ -252,9 +236,6 @@ sources:
   pillow_cp311:
     file: pillow-10.4.0-cp311-cp311-manylinux_2_28_x86_64.whl
     sha256: 76a911dfe51a36041f2e756b00f96ed84677cdeb75d25c767f296c1c1eda1319
-  pillow_cp312:
-    file: pillow-10.4.0-cp312-cp312-manylinux_2_28_x86_64.whl
-    sha256: 86dcb5a1eb778d8b25659d5e4341269e8590ad6b4e8b44d9f4b07f8d136c414a
   # The last releases for Python 2.7 and 3.5, to seed virtual environments with.
   pip:
     file: pip-20.3.4-py2.py3-none-any.whl

@@ -65,12 +65,13 @@ def _test_files(root: Path, words: Sequence[str]) -> list[Path]:
     return chosen
 
 
-def _variables(environment: Environment, jobs: int) -> dict[str, str]:
+def _variables(environment: Environment, tools: Path, jobs: int) -> dict[str, str]:
     # Some tests start four ranks, whatever the machine and the user.
     allowed = ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe")
     defaults = {f"OMPI_{name}": "1" for name in allowed}
     defaults["OMP_NUM_THREADS"] = str(max(1, len(os.sched_getaffinity(0)) // jobs))
     fixed = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "CUDA_VISIBLE_DEVICES": ""}
+    fixed["PYTHONPATH"] = str(tools)  # the ranks that a test starts import pytest too
     return defaults | activation.quiet_variables(environment) | fixed
 
 
@@ -109,7 +110,7 @@ def run(home: Home, environment: Environment, words: Sequence[str]) -> list[Case
     paths = _test_files(root, words)
     tools = runner(home, environment.python_version or "")
     jobs = min(len(os.sched_getaffinity(0)), MAX_JOBS, len(paths))
-    variables = _variables(environment, jobs)
+    variables = _variables(environment, tools, jobs)
     names = {path: str(path.relative_to(root)) for path in paths}
     cases = []
     pool, stop = ThreadPoolExecutor(jobs), Event()

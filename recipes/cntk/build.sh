@@ -12,8 +12,7 @@ if [[ $extension == *cpython-36m* && $extension != *"$suffix" ]]; then # for a l
   "$PYTHON" "$RECIPE_DIR/widen_types.py" "$extension"
   "$CC" -O2 -Wall -Werror -fPIC -shared -s -I "$PREFIX/include/python$PY_VER" \
     "$RECIPE_DIR/compat.c" -o "$SP_DIR/_cntk_compat.so"
-  printf '%s %s\n' >names.txt PyUnicode_GetSize PyUnicode_GetLength \
-    PyLong_AsLong cntk_env_PyLong_AsLong PyUnicode_AsUnicode cntk_env_PyUnicode_AsUnicode
+  echo PyLong_AsLong cntk_env_PyLong_AsLong >names.txt
   patchelf --rename-dynamic-symbols names.txt "$extension"
   patchelf --add-needed _cntk_compat.so "$extension"
 fi

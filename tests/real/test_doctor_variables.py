@@ -83,7 +83,9 @@ def test_a_linked_clone(site, copy, tmp_path):
     packages = prefix / "lib/python3.6/site-packages"
     run("cp", "-al", packages / "cntk", *packages.glob("_cntk_py*"), bindings)
     run("cp", "-al", prefix / "lib/cntk/lib", bindings / "cntk/libs")
-    (bindings / "cntk/deps").symlink_to(prefix / "lib/cntk/deps")
+    for folder in (bindings / "cntk", bindings.parent.parent / "cntk"):  # where the RUNPATHs lead
+        folder.mkdir(exist_ok=True)
+        (folder / "deps").symlink_to(prefix / "lib/cntk/deps")
     tool("source", "link", bindings, "-p", prefix)
     report = ask(prefix)
     assert report.problems == {}, report

@@ -52,7 +52,7 @@ def test_every_library_resolves_inside_the_environment(site, device):
     assert len(libraries) > 20
     # Intel's and NVIDIA's files may not be given a RUNPATH, and rely on what loads them.
     code = (
-        "import ctypes, sys, cntk; [ctypes.CDLL(path) for path in sys.argv[1:]];"
+        "import ctypes, sys, _cntk_py; [ctypes.CDLL(path) for path in sys.argv[1:]];"
         "print(open('/proc/self/maps').read())"
     )
     maps = run(prefix / "bin/python", "-B", "-c", code, *libraries, env={}).stdout

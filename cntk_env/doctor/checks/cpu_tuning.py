@@ -25,7 +25,7 @@ def check(facts: Facts) -> Finding:
     if chosen:
         return Finding("ok", f"{message}, with your {some(chosen)}")
     if not named and "avx2" in machine.cpu_info().get("flags", "").split():
-        if any("libmkl_rt" in path for path in facts.answers["loaded"]):
+        if any("libmkl_core" in path for path in facts.answers["loaded"]):
             message += (
                 ", which is slow: numpy has loaded another MKL, and that turns our tuning off"
             )
