@@ -117,6 +117,7 @@ def record_venv(prefix: Path) -> None:
 def _installed_files(environment: Environment) -> set[Path]:
     prefix = environment.prefix
     owned = {*prefix.glob("conda-meta/*"), *prefix.glob("etc/cntk/*")}
+    owned.add(prefix / ".messages.txt")  # from a package's post-link script
     for package in environment.packages.values():
         owned.update(prefix / file for file in package.record.get("files", []))
     if (prefix / VENV_FILES).exists():
