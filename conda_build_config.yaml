@@ -18,6 +18,7 @@ patchelf: ["0.19"] # the first with --clear-execstack
 
 # Set for each build by cntk-env. Recipes name no download address: their inputs are fetched by
 # name, through pip and conda, into the source cache.
+package_name: [numpy] # for the recipes that make more than one
 source_cache: ["file:///source-cache"]
 tool_source: ["../../cntk_env"]
 tool_version: ["0.1.0"]

@@ -3,11 +3,12 @@
 import os
 import shutil
 import signal
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NoReturn
 
-from cntk_env import files
+from cntk_env import files, host
 from cntk_env.environment import Environment
 from cntk_env.process import Command
 
@@ -41,13 +42,18 @@ def variables(environment: Environment, base: Mapping[str, str]) -> dict[str, st
         **base,
         **names,
         **(files.read_json(state).get("env_vars", {}) if state.exists() else {}),
-        "PATH": os.pathsep.join([str(prefix / "bin"), base.get("PATH") or os.defpath]),
+        "PATH": os.pathsep.join(
+            [*map(str, host.program_folders(prefix)), base.get("PATH") or os.defpath]
+        ),
         "_CNTK_ENV_PREFIX": str(prefix),
     }
 
 
 def wrap(command: Command) -> list[str | Path]:
-    """Other packages' hooks, the compilers' among them, assume bash."""
+    """The command, after the hooks. It needs variables()."""
+    if host.WINDOWS:
+        return [sys.executable, "-I", "-m", "cntk_env.workers.activated", *command]
+    # Other packages' hooks, the compilers' among them, assume bash.
     shell = shutil.which("bash") or "/bin/sh"
     return [shell, "-c", SOURCE_HOOKS_THEN_EXEC, "cntk-env", *command]
 
@@ -59,6 +65,13 @@ def quiet_variables(environment: Environment) -> dict[str, str]:
 
 def execute(environment: Environment, command: Command, base: Mapping[str, str]) -> NoReturn:
     """Becomes the command, so that signals and the exit status pass straight through."""
+    if sys.platform == "win32":
+        from cntk_env.workers import activated
+
+        wanted = variables(environment, base)
+        os.environ.clear()
+        os.environ.update(wanted)
+        sys.exit(activated.run(list(map(str, command))))
     # Python ignores these, and exec would hand that on.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)

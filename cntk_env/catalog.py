@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cntk_env import host
 from cntk_env.errors import CntkEnvError, UsageError
 
 PACKAGE = Path(__file__).parent
@@ -38,6 +39,7 @@ class Release:
     minimum_driver: str
     oldest_capability: str
     native_capability: str
+    is_packaged: bool = True  # for this system
 
 
 def releases() -> dict[str, Release]:
@@ -46,9 +48,10 @@ def releases() -> dict[str, Release]:
         name: Release(
             name,
             entry["cuda"],
-            entry["linux-64"]["driver"],
+            entry[host.PLATFORM]["driver"],
             entry["capability"]["oldest"],
             entry["capability"]["native"],
+            "wheels" in entry[host.PLATFORM],
         )
         for name, entry in data()["releases"].items()
     }
@@ -67,9 +70,13 @@ def default(what: str) -> str:
     return str(data()["defaults"][what])
 
 
-def supports(release: str, python: str) -> bool:
+def supports(release: str, python: str, platform: str = host.PLATFORM) -> bool:
     entry = data()["pythons"].get(python)
-    return entry is not None and release in entry.get("releases", data()["releases"])
+    if entry is None or release not in entry.get("releases", data()["releases"]):
+        return False
+    return platform == host.LINUX_64 or python in data()["releases"][release][platform].get(
+        "wheels", ()
+    )
 
 
 def require_known(what: str, value: str, known: Iterable[str]) -> None:
@@ -79,17 +86,20 @@ def require_known(what: str, value: str, known: Iterable[str]) -> None:
 
 @dataclass(frozen=True)
 class Variant:
-    """One stack: a CNTK release for one Python and one kind of device."""
+    """One stack: a CNTK release for one Python, kind of device and platform."""
 
     release: str
     python: str
     device: str
+    platform: str = host.PLATFORM
 
     def __post_init__(self) -> None:
         require_known("CNTK", self.release, data()["releases"])
         require_known("Python", self.python, data()["pythons"])
-        if not supports(self.release, self.python):
-            raise UsageError(f"CNTK {self.release} is not built for Python {self.python}")
+        require_known("platform", self.platform, data()["platforms"])
+        if not supports(self.release, self.python, self.platform):
+            where = " on Windows" * (self.platform == host.WIN_64)
+            raise UsageError(f"CNTK {self.release} is not built for Python {self.python}{where}")
 
     @property
     def stack(self) -> str:
@@ -111,16 +121,22 @@ class Variant:
     def specs(self, full: bool) -> list[str]:
         specs = [f"python={self.python}", f"{self.stack}={self.release}"]
         if full:
-            specs += [*self.packages(full)[1:], *data()["pythons"][self.python]["full"]]
+            more = data()["pythons"][self.python]["full"]
+            specs += [*self.packages(full)[1:], *(["pip"] if self.pip_specs(full) else more)]
         return specs
+
+    def pip_specs(self, full: bool) -> list[str]:
+        """What is left to pip."""
+        if not full or self.platform != host.WIN_64:
+            return []
+        # The last releases for an old Python often have no wheel, and Windows has no compiler.
+        return ["--prefer-binary", *data()[self.platform]["pythons"][self.python]["full"]]
 
 
 def require_supported_machine() -> None:
     machine = platform.machine()
-    if (sys.platform, machine) == ("linux", "x86_64"):
+    if (sys.platform, machine) in (("linux", "x86_64"), ("win32", "AMD64")):
         return
-    if sys.platform == "win32" and machine == "AMD64":
-        raise CntkEnvError("cntk-env has no Windows packages; run it in WSL2")
     raise CntkEnvError(
         f"CNTK has no binaries for {platform.system()} on {machine}: they exist only for x86-64. "
         "Use an x86-64 Linux machine or virtual machine. To run a trained model here, export it "

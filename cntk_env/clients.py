@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cntk_env import process
+from cntk_env import host, process
 from cntk_env.errors import CntkEnvError
 from cntk_env.home import Home
 
@@ -83,7 +83,7 @@ def users_client(home: Home) -> Client | None:
     for candidate in (*configured, "conda", "mamba", "micromamba"):
         program = candidate and shutil.which(candidate)
         if program and not Path(program).is_relative_to(home / "toolchain"):
-            return Client(Path(program).name, (program,))
+            return Client(Path(program).stem if host.WINDOWS else Path(program).name, (program,))
     return None
 
 
@@ -107,7 +107,7 @@ def run_pip(
 ) -> None:
     """Runs an environment's own pip."""
     process.run_logged(
-        [prefix / "bin/python", "-s", *program, *arguments],
+        [host.python_in(prefix), "-s", *program, *arguments],
         home.claim().new_log("pip"),
         f"run pip in {prefix}",
         child_environment(PIP_USER="0", PIP_REQUIRE_VIRTUALENV="0"),

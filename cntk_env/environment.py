@@ -8,16 +8,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cntk_env import catalog, files
+from cntk_env import catalog, files, host
 
 INSIDE = catalog.PACKAGE / "inside"
+SITE_PACKAGES = "Lib/site-packages" if host.WINDOWS else "lib/python[23].*/site-packages"
 
 
 def is_environment(prefix: Path) -> bool:
     return (
         os.path.isdir(prefix / "conda-meta")
         or os.path.isfile(prefix / "pyvenv.cfg")
-        or any(prefix.glob("lib/python[23].*/site-packages"))
+        or any(prefix.glob(SITE_PACKAGES))
     )
 
 
@@ -72,7 +73,7 @@ class Environment:
 
     @property
     def python(self) -> Path:
-        return self.prefix / "bin/python"
+        return host.python_in(self.prefix)
 
     @cached_property
     def packages(self) -> dict[str, Package]:
@@ -84,8 +85,10 @@ class Environment:
 
     @cached_property
     def site_packages(self) -> Path | None:
+        if host.WINDOWS:
+            return next(self.prefix.glob(SITE_PACKAGES), None)
         # conda's Python 3.10+ also has a link named python3.1.
-        folders = self.prefix.glob("lib/python[23].*/site-packages")
+        folders = self.prefix.glob(SITE_PACKAGES)
         wanted = self.packages["python"].version + "." if "python" in self.packages else None
         for folder in sorted(folders):
             version = folder.parent.name.removeprefix("python")
@@ -95,6 +98,11 @@ class Environment:
 
     @property
     def python_version(self) -> str | None:
+        if host.WINDOWS:  # where no folder is named after it
+            names = [path.name for path in self.prefix.glob("python[23]?*.dll")]
+            names += [path.name for path in self.prefix.glob(f"{SITE_PACKAGES}/_cntk_py.*.pyd")]
+            found = re.search(r"(?:python|cp)([23])(\d+)", " ".join(names))
+            return ".".join(found.groups()) if found else None
         return self.site_packages.parent.name.removeprefix("python") if self.site_packages else None
 
     @cached_property
@@ -109,7 +117,8 @@ class Environment:
     @property
     def library_folders(self) -> list[Path]:
         """Where CNTK's libraries are: in our layout, and in that of Microsoft's wheel."""
-        folders = [self.prefix / "lib/cntk/lib", self.prefix / "lib/cntk/deps"]
+        root = host.unix_root(self.prefix)
+        folders = [root / ("bin" if host.WINDOWS else "lib/cntk/lib"), root / "lib/cntk/deps"]
         return folders + ([self.site_packages / "cntk/libs"] if self.site_packages else [])
 
     @property

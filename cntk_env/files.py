@@ -1,10 +1,10 @@
 """Writing and locking files so that a killed process or a full disk loses nothing."""
 
-import fcntl
 import hashlib
 import json
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +12,11 @@ from typing import Any
 
 from cntk_env.errors import CntkEnvError
 from cntk_env.progress import say
+
+if sys.platform == "win32":
+    from cntk_env import windows
+else:
+    import fcntl
 
 # Children inherit these, so a lock outlives a killed cntk-env for as long as its installer runs.
 held_locks: list[int] = []
@@ -57,19 +62,38 @@ def read_versioned(path: Path, newest: int) -> Any:
     return value
 
 
+def _take(path: Path, wait: bool) -> int:
+    if sys.platform == "win32":
+        descriptor = windows.open_alone(path, wait)
+    else:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BaseException:
+            os.close(descriptor)
+            raise
+    return descriptor
+
+
+def sharing_locks() -> dict[str, Any]:
+    """Popen's arguments for a child that holds our locks with us."""
+    if sys.platform == "win32":
+        return windows.passing(held_locks)
+    return {"pass_fds": held_locks}
+
+
 @contextmanager
 def lock(path: Path, waiting: str | None) -> Iterator[None]:
     """Holds a lock file. If it is taken: waits and says so, or raises BlockingIOError."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        descriptor = _take(path, wait=False)
+    except BlockingIOError:
+        if waiting is None:
+            raise
+        say(waiting)
+        descriptor = _take(path, wait=True)
     held_locks.append(descriptor)
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if waiting is None:
-                raise
-            say(waiting)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         held_locks.remove(descriptor)

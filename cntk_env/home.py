@@ -33,7 +33,8 @@ class Home:
         """The same rule as in the activation hook's first-check.sh."""
         from platformdirs import user_data_path
 
-        return cls(Path(os.environ.get("CNTK_ENV_HOME") or user_data_path("cntk-env")).absolute())
+        usual = user_data_path("cntk-env", appauthor=False)
+        return cls(Path(os.environ.get("CNTK_ENV_HOME") or usual).absolute())
 
     def __truediv__(self, name: str) -> Path:
         return self.path / name
@@ -42,6 +43,8 @@ class Home:
         """Must precede any write: the folders here get emptied, so they have to be ours."""
         marker = self / "cntk-env.json"
         taken = [name for name in FOLDERS if (self / name).exists()]
+        if (self / "channel/cntk-env.json").exists():  # copied from the machine that built it
+            taken.remove("channel")
         if marker.exists():
             files.read_versioned(marker, FORMAT)
         elif taken:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from cntk_env import files
+from cntk_env import files, host
 from cntk_env.environment import Environment
 from cntk_env.errors import CntkEnvError
 
@@ -51,9 +51,9 @@ def of(prefix: Path) -> list[Kernel]:
 
 def install(environment: Environment) -> Kernel:
     prefix = environment.prefix
-    tool = prefix / "bin/cntk-env"
+    tool = host.tool_in(prefix)
     if not environment.stack or not tool.exists():
-        raise CntkEnvError(f"{prefix} lacks our stack or its bin/cntk-env, which starts the kernel")
+        raise CntkEnvError(f"{prefix} lacks our stack or its cntk-env, which starts the kernel")
     # The hash keeps environments of the same name apart.
     name = re.sub(r"[^a-z0-9._-]+", "-", prefix.name.lower()).removeprefix("cntk-")
     digest = hashlib.sha256(os.fsencode(prefix.resolve())).hexdigest()[:8]

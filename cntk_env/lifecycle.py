@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from cntk_env import clients, files, locate, toolchain
+from cntk_env import clients, files, host, locate, toolchain
 from cntk_env.catalog import Variant
 from cntk_env.environment import Environment, Package
 from cntk_env.errors import CntkEnvError
@@ -22,8 +22,9 @@ FORMAT = 1
 
 
 def require_vacant(prefix: Path) -> None:
-    if ":" in str(prefix):
-        raise CntkEnvError(f"{prefix} has a colon, which PATH cannot hold; choose another folder")
+    if os.pathsep in str(prefix):
+        mark = "semicolon" if host.WINDOWS else "colon"
+        raise CntkEnvError(f"{prefix} has a {mark}, which PATH cannot hold; choose another folder")
     if not os.path.lexists(prefix) or any(
         (prefix / m).exists() for m in (UNFINISHED, UNFINISHED_VENV)
     ):
@@ -137,6 +138,11 @@ def remove(environment: Environment) -> list[Path]:
         raise CntkEnvError(
             f"{prefix} is not an environment of cntk-env's, and was left as it is; "
             "remove it with the tool that made it"
+        )
+    if host.WINDOWS and host.own_prefix() == prefix.resolve():
+        raise CntkEnvError(
+            f"Windows cannot delete the cntk-env that runs from {prefix}; deactivate it, and use "
+            "the cntk-env of another environment"
         )
     owned = _installed_files(environment)
 

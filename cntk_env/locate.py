@@ -1,11 +1,10 @@
 """Finds environments: by name, by being active, or all of them."""
 
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from cntk_env import clients, files, kernels
+from cntk_env import clients, files, host, kernels
 from cntk_env.environment import Environment, is_environment
 from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.home import Home
@@ -34,7 +33,7 @@ def _envs_folders(home: Home) -> list[Path]:
 
 
 def _require_name(name: str) -> None:
-    if name in ("", ".", "..", "base", "root") or any(c in name for c in "/ :#"):
+    if name in ("", ".", "..", "base", "root") or any(c in name for c in "/ :#" + os.sep):
         raise UsageError(f"{name!r} cannot be an environment's name; give a folder with -p")
 
 
@@ -66,7 +65,7 @@ def everything(home: Home) -> list[Environment]:
 
 def _named(home: Home, name: str) -> Iterator[Path]:
     _require_name(name)
-    known = [Path(line) for line in _registered() if line.endswith(f"/envs/{name}")]
+    known = [Path(line) for line in _registered() if Path(line).parts[-2:] == ("envs", name)]
     if len(known) == 1:
         yield known[0]  # spares starting conda, which takes a second
     yield from (folder / name for folder in _envs_folders(home))
@@ -81,7 +80,7 @@ def active() -> Path | None:
 def _implied(home: Home) -> Path:
     """The active one; but if that has no CNTK, the one we came with, or the only one there is."""
     current = active()
-    for prefix in (current, Path(sys.prefix).resolve().parent.parent):
+    for prefix in (current, host.own_prefix()):
         if prefix and Environment(prefix).release:
             return prefix
     others = everything(home)

@@ -3,30 +3,40 @@
 import json
 import os
 import re
-import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cntk_env import files
 from cntk_env.errors import CntkEnvError
+from cntk_env.shell import quote as quote
+
+if sys.platform == "win32":
+    from cntk_env import windows
 
 Command = Sequence[str | Path]
 NEARLY_FULL = 64 << 20
 TRACEBACK = re.compile(r"^Traceback .*\n(?: .*\n)+", re.MULTILINE)
 
-_running: set[subprocess.Popen[bytes]] = set()
+# The exit codes of a crash on Windows.
+EXCEPTIONS = {
+    0xC0000005: "EXCEPTION_ACCESS_VIOLATION",
+    0xC000001D: "EXCEPTION_ILLEGAL_INSTRUCTION",
+    0xC0000135: "STATUS_DLL_NOT_FOUND",
+    0xC0000409: "STATUS_STACK_BUFFER_OVERRUN",
+    0xC06D007E: "ERROR_MOD_NOT_FOUND",
+    0xC06D007F: "ERROR_PROC_NOT_FOUND",
+}
 
-
-def quote(*command: str | Path) -> str:
-    """A command as the user would paste it."""
-    return shlex.join(map(str, command))
+_running: dict[int, Callable[[], object]] = {}  # by process id, what kills each probe
 
 
 def run_logged(command: Command, log: Path, what: str, env: Mapping[str, str]) -> None:
@@ -39,7 +49,7 @@ def run_logged(command: Command, log: Path, what: str, env: Mapping[str, str]) -
             stdout=output,
             stderr=output,
             env=env,
-            pass_fds=files.held_locks,
+            **files.sharing_locks(),
         )
     if status == 0:
         return
@@ -75,12 +85,19 @@ class Outcome:
         return signal.Signals(-self.status) if self.status and self.status < 0 else None
 
     @property
+    def crash(self) -> str | None:
+        """The name of the signal, or on Windows of the exception, that ended it."""
+        if self.status and self.status >= 0xC0000000:
+            return EXCEPTIONS.get(self.status, f"exception {self.status:#x}")
+        return self.signal.name if self.signal else None
+
+    @property
     def failure(self) -> str:
         """How it went wrong, as the end of a sentence."""
         if self.status is None:
             return f"gave no answer in {self.limit:g} s"
-        if self.signal:
-            return f"was killed by {self.signal.name}"
+        if self.crash:
+            return f"was killed by {self.crash}"
         # CNTK appends a C++ call stack to its messages.
         lines = self.stderr.split("[CALL STACK]")[0].strip().splitlines()
         lines = [line for line in lines if re.match(r"[\w.]+Error: ", line)] or lines
@@ -89,9 +106,24 @@ class Outcome:
 
 def stop_probes() -> None:
     """Ctrl-C reaches neither a probe, which has a session of its own, nor the thread that waits."""
-    for child in list(_running):
+    for kill in list(_running.values()):
         with suppress(ProcessLookupError):
-            os.killpg(child.pid, signal.SIGKILL)
+            kill()
+
+
+def detached() -> dict[str, Any]:
+    """Popen's arguments for a child that Ctrl-C and a closed terminal do not reach."""
+    if sys.platform == "win32":
+        windows.silence_crashes()
+        return {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def _killer(pid: int) -> Callable[[], object]:
+    """What ends a detached child, with all that it has started."""
+    if sys.platform == "win32":
+        return partial(windows.kernel32.TerminateJobObject, windows.tie(pid, descendants=True), 1)
+    return partial(os.killpg, pid, signal.SIGKILL)
 
 
 def probe(
@@ -107,19 +139,19 @@ def probe(
                 stderr=stderr,
                 env=env,
                 cwd=cwd,
-                start_new_session=True,
+                **detached(),
             )
         except OSError as error:
             return Outcome(127, "", f"{command[0]}: {error.strerror}", limit)
-        _running.add(child)
+        _running[child.pid] = _killer(child.pid)
         try:
             status = child.wait(limit)
         except subprocess.TimeoutExpired:
             status = None
         finally:
-            _running.remove(child)
+            kill = _running.pop(child.pid)
             if child.returncode is None:
-                os.killpg(child.pid, signal.SIGKILL)
+                kill()
                 # A process that is stuck in the driver does not die even of that.
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(1)

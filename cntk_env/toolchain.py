@@ -7,7 +7,7 @@ import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from cntk_env import clients, files, process
+from cntk_env import clients, files, host, process
 from cntk_env.catalog import PACKAGE
 from cntk_env.errors import CntkEnvError
 from cntk_env.home import Home
@@ -26,6 +26,8 @@ def exclusive(home: Home) -> AbstractContextManager[None]:
 
 def ensure(home: Home) -> None:
     """Leaves the toolchain whole, whatever became of the last run. The caller holds the lock."""
+    if host.WINDOWS:
+        raise CntkEnvError("found no conda, mamba or micromamba; put one of them on PATH")
     # conda writes this record last, yet would take a folder without it for a whole package.
     for folder in (home / "pkgs").glob("*-*-*"):
         if folder.is_dir() and not (folder / "info/repodata_record.json").exists():

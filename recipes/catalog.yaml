@@ -1,7 +1,7 @@
 # What exists. The recipes, envs/, the doctor and the tables in docs/ derive from this file.
 defaults: {release: "2.7", python: "3.6"}
 
-platforms: [linux-64]
+platforms: [linux-64, win-64]
 
 # wheel:    the Python of Microsoft's wheel that supplies the extension
 # runner:   the sources that `check --suite` runs CNTK's tests with
@@ -110,6 +110,18 @@ releases:
         gpu:
           file: cntk_gpu-2.7.post2-cp36-cp36m-manylinux1_x86_64.whl
           sha256: 6954c67b71aa637eb661df720ec72429b3298de9f14f67bfa7ce89752cfccc0d
+    win-64:
+      driver: "411.31"
+      wheels:
+        "3.6":
+          file: cntk-2.7.post2-cp36-cp36m-win_amd64.whl
+          sha256: 3351add67b5042571e4498bb06788977fa66a86e178528bbe563dc2c1b1c0927
+        "3.5":
+          file: cntk-2.7.post2-cp35-cp35m-win_amd64.whl
+          sha256: 8a572306a1cf607b18721d91c64c927d95f4996d7406e0bef10c957e0acae1b7
+        gpu:
+          file: cntk_gpu-2.7.post2-cp36-cp36m-win_amd64.whl
+          sha256: d1df818a54195e55d5dd8ba1d2798484d300e44f1d2b2bab802c8073327319ff
   "2.6":
     mkl_dnn: "0.14"
     cuda: "9.0"
@@ -132,6 +144,7 @@ releases:
         gpu:
           file: cntk_gpu-2.6-cp36-cp36m-manylinux1_x86_64.whl
           sha256: a4bb834430cfaef27fffde1ac174da8758649250c2719e6a27c35c558c412ff6
+    win-64: {driver: "385.54"}
   "2.5.1":
     mkl_dnn: "0.12"
     cuda: "9.0"
@@ -154,6 +167,103 @@ releases:
         gpu:
           file: cntk_gpu-2.5.1-cp36-cp36m-manylinux1_x86_64.whl
           sha256: 571dcc95ef6c0c150a28eb1236812f75bddb3e0016128b125500d3e816414362
+    win-64: {driver: "385.54"}
+
+# What CNTK needs on Windows beside its own wheel. These come from PyPI, whose numpy and scipy are
+# built on OpenBLAS: conda-forge's bring a second MKL and OpenMP runtime there.
+# packages: each becomes a conda package of that name
+# kernel:   ipykernel and what it imports, for cntk-ipykernel
+# full:     what `create --full` and envs/ add with pip
+win-64:
+  requires: {scipy: [numpy], h5py: [numpy, six]}
+  pythons:
+    "3.6":
+      full:
+        - notebook==6.3.0
+        - matplotlib==3.3.4
+        - pandas==1.1.5
+        - scikit-learn==0.24.2
+        - pillow==8.3.2
+        - requests==2.27.1
+      packages:
+        numpy:
+          file: numpy-1.19.5-cp36-cp36m-win_amd64.whl
+          sha256: dbd18bcf4889b720ba13a27ec2f2aac1981bd41203b3a3b27ba7a33f88ae4827
+        scipy:
+          file: scipy-1.5.4-cp36-cp36m-win_amd64.whl
+          sha256: 65923bc3809524e46fb7eb4d6346552cbb6a1ffc41be748535aa502a2e3d3389
+        h5py:
+          file: h5py-2.10.0-cp36-cp36m-win_amd64.whl
+          sha256: bffbc48331b4a801d2f4b7dac8a72609f0b10e6e516e5c480a3e3241e091c878
+        pyyaml:
+          file: PyYAML-5.3.1-cp36-cp36m-win_amd64.whl
+          sha256: 69f00dca373f240f842b2931fb2c7e14ddbacd1397d57157a9b005a6a9942648
+      kernel:
+        - file: pyzmq-19.0.2-cp36-cp36m-win_amd64.whl
+          sha256: 99cc0e339a731c6a34109e5c4072aaa06d8e32c0b93dc2c2d90345dd45fa196c
+        - file: tornado-6.1-cp36-cp36m-win_amd64.whl
+          sha256: cc0ee35043162abbf717b7df924597ade8e5395e7b66d18270116f8745ceb795
+    "3.5":
+      full:
+        - notebook==6.2.0
+        - matplotlib==3.0.3
+        - pandas==0.24.2
+        - scikit-learn==0.22.2.post1
+        - pillow==7.2.0
+        - requests==2.25.1
+      packages:
+        numpy:
+          file: numpy-1.18.5-cp35-cp35m-win_amd64.whl
+          sha256: 965df25449305092b23d5145b9bdaeb0149b6e41a77a7d728b1644b3c99277c1
+        scipy:
+          file: scipy-1.4.1-cp35-cp35m-win_amd64.whl
+          sha256: a1aae70d52d0b074d8121333bc807a485f9f1e6a69742010b33780df2e60cfe0
+        h5py:
+          file: h5py-2.10.0-cp35-cp35m-win_amd64.whl
+          sha256: 6998be619c695910cb0effe5eb15d3a511d3d1a5d217d4bd0bebad1151ec2262
+        pyyaml:
+          file: PyYAML-5.3.1-cp35-cp35m-win_amd64.whl
+          sha256: cc8955cfbfc7a115fa81d85284ee61147059a753344bc51098f3ccd69b0d7e0c
+      kernel:
+        - file: pyzmq-19.0.2-cp35-cp35m-win_amd64.whl
+          sha256: 5120c64646e75f6db20cc16b9a94203926ead5d633de9feba4f137004241221d
+        - file: tornado-6.1-cp35-cp35m-win_amd64.whl
+          sha256: fa2ba70284fa42c2a5ecb35e322e68823288a4251f9ba9cc77be04ae15eada68
+  kernel:  # for every Python
+    - file: backcall-0.2.0-py2.py3-none-any.whl
+      sha256: fbbce6a29f263178a1f7915c1940bde0ec2b2a967566fe1c65c1dfb7422bd255
+    - file: colorama-0.4.5-py2.py3-none-any.whl
+      sha256: 854bf444933e37f5824ae7bfc1e98d5bce2ebe4160d46b5edf346a89358e99da
+    - file: decorator-4.4.2-py2.py3-none-any.whl
+      sha256: 41fa54c2a0cc4ba648be4fd43cff00aedf5b9465c9bf18d64325bc225f08f760
+    - file: ipykernel-5.5.6-py3-none-any.whl
+      sha256: 66f824af1ef4650e1e2f6c42e1423074321440ef79ca3651a6cfd06a4e25e42f
+    - file: ipython-7.9.0-py3-none-any.whl
+      sha256: ed7ebe1cba899c1c3ccad6f7f1c2d2369464cc77dba8eebc65e2043e19cda995
+    - file: ipython_genutils-0.2.0-py2.py3-none-any.whl
+      sha256: 72dd37233799e619666c9f639a9da83c34013a73e8bbc79a7a6348d93c61fab8
+    - file: jedi-0.17.2-py2.py3-none-any.whl
+      sha256: 98cc583fa0f2f8304968199b01b6b4b94f469a1f4a74c1560506ca2a211378b5
+    - file: jupyter_client-6.1.12-py3-none-any.whl
+      sha256: e053a2c44b6fa597feebe2b3ecb5eea3e03d1d91cc94351a52931ee1426aecfc
+    - file: jupyter_core-4.6.3-py2.py3-none-any.whl
+      sha256: a4ee613c060fe5697d913416fc9d553599c05e4492d58fac1192c9a6844abb21
+    - file: parso-0.7.1-py2.py3-none-any.whl
+      sha256: 97218d9159b2520ff45eb78028ba8b50d2bc61dcc062a9682666f2dc4bd331ea
+    - file: pickleshare-0.7.5-py2.py3-none-any.whl
+      sha256: 9649af414d74d4df115d5d718f82acb59c9d418196b7b4290ed47a12ce62df56
+    - file: prompt_toolkit-2.0.10-py3-none-any.whl
+      sha256: 46642344ce457641f28fc9d1c9ca939b63dadf8df128b86f1b9860e59c73a5e4
+    - file: Pygments-2.11.2-py3-none-any.whl
+      sha256: 44238f1b60a76d78fc8ca0528ee429702aae011c265fe6a8dd8b63049ae41c65
+    - file: python_dateutil-2.8.2-py2.py3-none-any.whl
+      sha256: 961d03dc3453ebbc59dbdea9e4e11c5651520a876d0f4db161e8674aae935da9
+    - file: six-1.16.0-py2.py3-none-any.whl
+      sha256: 8abb2f1d86890a2dfb989f9a77cfcfd3e47c2a354b01111771326f8aa26e0254
+    - file: traitlets-4.3.3-py2.py3-none-any.whl
+      sha256: 70b4c6a1d9019d7b4f6846832288f86998aa3b9207c6821f3578a6a6a467fe44
+    - file: wcwidth-0.2.5-py2.py3-none-any.whl
+      sha256: beb4802a9cebb9144e99086eff703a642a13d6a0052920003a230f3294bbe784
 
 # The other inputs. A file's name says where it comes from: wheels and .tar.gz from PyPI,
 # .tar.bz2 from conda-forge.

@@ -1,6 +1,5 @@
 """Builds the packages that the channel lacks, side by side where they do not need each other."""
 
-import os
 import re
 import shutil
 import tempfile
@@ -12,11 +11,12 @@ from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from cntk_env import catalog, files, toolchain
+from cntk_env import catalog, files, host, machine, toolchain
 from cntk_env.catalog import Variant
 from cntk_env.channel import recipes, sources
 from cntk_env.channel.recipes import Target
 from cntk_env.channel.store import Store
+from cntk_env.errors import CntkEnvError
 from cntk_env.home import Home
 from cntk_env.progress import say, step
 
@@ -27,6 +27,9 @@ def build(home: Home, wanted: Iterable[tuple[str, Variant]]) -> list[Target]:
     """Returns what it had to build. The caller holds the toolchain's lock."""
     graph = recipes.plan(wanted)
     store = Store(home / "channel")
+    if host.WINDOWS:
+        _require_built(store, graph)
+        return []
     store.prepare()
     missing = [target for target in graph if not store.current(target)]
     if missing:
@@ -35,6 +38,16 @@ def build(home: Home, wanted: Iterable[tuple[str, Variant]]) -> list[Target]:
             toolchain.ensure(home)
             _Builder(home, store, work, missing).run(graph)
     return missing
+
+
+def _require_built(store: Store, targets: Iterable[Target]) -> None:
+    if lacking := [target for target in targets if not store.has(target)]:
+        python = lacking[0].variant["python"]
+        raise CntkEnvError(
+            f"the channel at {store.path} lacks {lacking[-1]}. Windows packages are built on "
+            f"Linux or in WSL2: run `cntk-env channel build --platform win-64 --python {python}` "
+            "there, and copy that channel's folder to this place"
+        )
 
 
 @contextmanager
@@ -58,7 +71,7 @@ class _Builder:
     def run(self, graph: dict[Target, set[Target]]) -> None:
         order = TopologicalSorter({t: graph[t].intersection(self.missing) for t in self.missing})
         order.prepare()
-        jobs = min(len(os.sched_getaffinity(0)) + 1, MAX_JOBS)  # conda-build sleeps a good deal
+        jobs = min(machine.processors() + 1, MAX_JOBS)  # conda-build sleeps a good deal
         ready: list[Target] = []
         running: dict[Future[None], Target] = {}
         started = 0
@@ -89,7 +102,11 @@ class _Builder:
         }
         files.write_json(folder / "variant.yaml", {name: [v] for name, v in variant.items()})
         recipes.stage(target, folder / "recipe")
-        job = {"channel": str(self.store.path), "requirements": target.requirement_sets}
+        job = {
+            "channel": str(self.store.path),
+            "platform": target.platform,
+            "requirements": target.requirement_sets,
+        }
         files.write_json(folder / "job.json", job)
         with step(title):
             log = self.home.new_log(str(target).replace(" ", "-"))

@@ -10,13 +10,14 @@ from typing import Any
 
 import jinja2
 
-from cntk_env import __version__, catalog
+from cntk_env import __version__, catalog, host
 from cntk_env.catalog import Variant
 
 # The recipes whose folder is not named after the package.
 FOLDERS = {f"cntk-{device}-stack": "cntk-stack" for device in catalog.DEVICES}
 TOOL_SOURCE = "TOOL_SOURCE"
 LOAD_CATALOG = 'load_file_data("../catalog.yaml", from_recipe_dir=True)'
+LOAD_CATALOG_FROM_PLATFORM = LOAD_CATALOG.replace("../", "../../")
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,12 @@ class Target:
     folder: str = field(compare=False)
     variant: dict[str, str] = field(compare=False)
     sources: list[Source] = field(compare=False)
-    requirement_sets: list[list[str]] = field(compare=False)
+    requirement_sets: list[list[str]] = field(compare=False)  # to build, to host, to run
+    platform: str = host.LINUX_64
 
     def __str__(self) -> str:
-        return f"{self.name} {self.version} {self.label.rstrip('_')}".strip()
+        title = f"{self.name} {self.version} {self.label.rstrip('_')}".strip()
+        return title if self.platform == host.LINUX_64 else f"{title} for {self.platform}"
 
 
 @cache
@@ -79,13 +82,18 @@ def _template(folder: str) -> jinja2.Template:
     return jinja2.Environment(undefined=jinja2.StrictUndefined).from_string(text)
 
 
-def _recipe_folder(name: str) -> str | None:
+def _recipe_folder(name: str, variant: Variant) -> str | None:
     folder = FOLDERS.get(name, name)
+    if variant.platform != host.LINUX_64:
+        wheels = catalog.data()[variant.platform]["pythons"][variant.python]["packages"]
+        folder = f"{variant.platform}/{'wheel' if name in wheels else folder}"
     return folder if (catalog.RECIPES / folder / "meta.yaml").exists() else None
 
 
-def _render(folder: str, variant: Variant) -> Target:
-    values = {name: choices[0] for name, choices in build_config().items()} | {
+def _render(name: str, folder: str, variant: Variant) -> Target:
+    values = {key: choices[0] for key, choices in build_config().items()} | {
+        "target_platform": variant.platform,
+        "package_name": name,
         "cntk_release": variant.release,
         "python": variant.python,
         "device": variant.device,
@@ -125,8 +133,9 @@ def _render(folder: str, variant: Variant) -> Target:
         requirement_sets=[
             needs.get("build", []),
             needs.get("host", []),
-            needs.get("run", []) + meta["test"].get("requires", []),
+            needs.get("run", []) + meta.get("test", {}).get("requires", []),
         ],
+        platform=variant.platform,
     )
 
 
@@ -137,7 +146,8 @@ def stage(target: Target, folder: Path) -> None:
     """
     copy_tree(catalog.RECIPES / target.folder, folder)
     meta = folder / "meta.yaml"
-    meta.write_text(meta.read_text("utf-8").replace(LOAD_CATALOG, json.dumps(catalog.data())))
+    call = LOAD_CATALOG if target.platform == host.LINUX_64 else LOAD_CATALOG_FROM_PLATFORM
+    meta.write_text(meta.read_text("utf-8").replace(call, json.dumps(catalog.data())))
 
 
 def plan(wanted: Iterable[tuple[str, Variant]]) -> dict[Target, set[Target]]:
@@ -145,13 +155,16 @@ def plan(wanted: Iterable[tuple[str, Variant]]) -> dict[Target, set[Target]]:
     graph: dict[Target, set[Target]] = {}
 
     @cache
-    def visit(folder: str, variant: Variant) -> Target:
-        target = _render(folder, variant)
+    def visit(name: str, variant: Variant) -> Target | None:
+        folder = _recipe_folder(name, variant)
+        if not folder:
+            return None
+        target = _render(name, folder, variant)
         names = {spec.split()[0] for specs in target.requirement_sets for spec in specs}
-        before = {visit(needed, variant) for needed in map(_recipe_folder, sorted(names)) if needed}
-        graph.setdefault(target, before)
+        before = (visit(needed, variant) for needed in sorted(names))
+        graph.setdefault(target, set(filter(None, before)))
         return target
 
     for name, variant in wanted:
-        visit(FOLDERS.get(name, name), variant)
+        visit(name, variant)
     return graph

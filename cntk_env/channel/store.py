@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from cntk_env import files
+from cntk_env import files, host
 from cntk_env.channel.recipes import Target
 
 FORMAT = 1
-SUBDIRS = ("linux-64", "noarch")
+SUBDIRS = (host.LINUX_64, host.WIN_64, "noarch")
 
 
 class Store:
@@ -26,17 +26,18 @@ class Store:
         marker = self.path / "cntk-env.json"
         if marker.exists():
             files.read_versioned(marker, FORMAT)
-            return
         for subdir in SUBDIRS:
-            files.write_json(self.path / subdir / "repodata.json", self._index(subdir))
-        files.write_json(marker, {"format": FORMAT})
+            if not (self.path / subdir / "repodata.json").exists():
+                files.write_json(self.path / subdir / "repodata.json", self._index(subdir))
+        if not marker.exists():
+            files.write_json(marker, {"format": FORMAT})
 
     def _builds(self, target: Target) -> list[tuple[int, str, Path]]:
         """The number, key and file of each build of this name, version and label, oldest first."""
         pattern = re.escape(f"{target.name}-{target.version}-{target.label}") + r"h(\w{8})_(\d+)\."
         return sorted(
             (int(match[2]), match[1], self.path / subdir / file)
-            for subdir in SUBDIRS
+            for subdir in (target.platform, "noarch")
             for file in self._index(subdir)["packages.conda"]
             if (match := re.match(pattern, file))
         )
@@ -48,13 +49,17 @@ class Store:
                 return file
         return None
 
+    def has(self, target: Target) -> bool:
+        """Whether it has any build of it, of whichever recipe."""
+        return any(file.exists() for _, _, file in self._builds(target))
+
     def next_number(self, target: Target) -> int:
         """Older builds stay, for the environments that have them; a higher number wins."""
         return max((number + 1 for number, _, _ in self._builds(target)), default=0)
 
     def publish(self, croot: Path) -> None:
         """Takes over what conda-build left, and indexed, in its output folder."""
-        for subdir in SUBDIRS:
+        for subdir in (s for s in SUBDIRS if (croot / s / "repodata.json").exists()):
             built = files.read_json(croot / subdir / "repodata.json")["packages.conda"]
             for file in built:
                 shutil.move(croot / subdir / file, self.path / subdir / file)

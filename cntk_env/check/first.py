@@ -1,11 +1,13 @@
 """The check on first activation: a worker trains, while the shell waits for a short time only."""
 
 import os
+import subprocess
+import sys
 import time
-import traceback
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any
 
-from cntk_env import files
+from cntk_env import files, process
 from cntk_env.check import training
 from cntk_env.check.record import Record
 from cntk_env.environment import Environment
@@ -14,6 +16,21 @@ from cntk_env.progress import say
 
 PATIENCE = 8  # seconds; with Python's start, the prompt is back within 10
 LATER = "The check goes on in the background; a later activation and `cntk-env doctor` report it."
+
+
+def run_if_due(environment: Environment) -> None:
+    """For the Windows hooks. On Linux first-check.sh decides this, without starting Python."""
+    # conda also activates in the middle of an install, before it has recorded the packages.
+    if os.environ.get("CNTK_ENV_SKIP_CHECK", "0") not in ("", "0") or not environment.stack:
+        return
+    state = [f"visible={os.environ.get('CUDA_VISIBLE_DEVICES', 'all')}"]
+    state += [
+        p.pin for name, p in environment.packages.items() if "cntk" in name or name == "numpy"
+    ]
+    driver = Path(os.environ.get("SYSTEMROOT", "/")).glob("System32/nvcuda.dll")
+    state += [f"driver={path.stat().st_size},{path.stat().st_mtime:.0f}" for path in driver]
+    if " ".join(state) not in Record(Home.locate(), environment).seen():
+        run(environment, " ".join(state))
 
 
 def run(environment: Environment, state: str) -> None:
@@ -48,10 +65,8 @@ def _check_and_report(
     if not _result(record, state):
         say(f"cntk-env: checking {environment.title}, once ...")
         record.save(state)
-        worker = os.fork()
-        if worker == 0:
-            _work(environment, record, state)
-        while os.waitpid(worker, os.WNOHANG)[0] == 0:
+        worker = _start_worker(environment, record, state)
+        while worker.poll() is None:
             if time.monotonic() > deadline:
                 compiling = (record.load() or {}).get("compiling")
                 say(f"cntk-env: {compiling or 'this takes longer than usual'}. {LATER}")
@@ -66,23 +81,26 @@ def _check_and_report(
     record.mark_seen(state)
 
 
-def _work(environment: Environment, record: Record, state: str) -> NoReturn:
-    """The forked child. It keeps the lock, and lets go of the terminal and the caller's pipes."""
-    try:
-        os.setsid()
-        log = os.open(record.log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
-        os.dup2(log, 1)
-        os.dup2(log, 2)
-        for descriptor in map(int, os.listdir("/proc/self/fd")):
-            if descriptor > 2 and descriptor not in files.held_locks:
-                os.closerange(descriptor, descriptor + 1)
-        choice = training.choose(environment, "auto")
-        if choice.needs_compiling:
-            record.save(state, compiling=choice.message)
-        outcome = training.train(environment, choice)
-        say(outcome.stderr)
-        record.save(state, result=training.judge(outcome, choice).as_json())
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        os._exit(0)
+def work(environment: Environment, state: str) -> None:
+    """The worker's part."""
+    record = Record(Home.locate(), environment)
+    choice = training.choose(environment, "auto")
+    if choice.needs_compiling:
+        record.save(state, compiling=choice.message)
+    outcome = training.train(environment, choice)
+    say(outcome.stderr)
+    record.save(state, result=training.judge(outcome, choice).as_json())
+
+
+def _start_worker(environment: Environment, record: Record, state: str) -> subprocess.Popen[bytes]:
+    """It keeps the lock, and has neither the terminal nor the caller's pipes."""
+    options = ["--worker", "--prefix", str(environment.prefix), f"--state={state}"]
+    with record.log.open("wb") as log:
+        return subprocess.Popen(
+            [sys.executable, "-I", "-m", "cntk_env", "first-check", *options],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            **process.detached(),
+            **files.sharing_locks(),
+        )

@@ -22,7 +22,9 @@ FORMAT = 1
 class Record:
     def __init__(self, home: Home, environment: Environment) -> None:
         # The folders mirror the prefix. The names start with a dot, to stay clear of nested ones.
-        self.folder = home / "checks" / socket.gethostname() / str(environment.prefix).lstrip("/")
+        prefix = environment.prefix
+        drive = prefix.drive.strip(":\\")
+        self.folder = home / "checks" / socket.gethostname() / drive / Path(*prefix.parts[1:])
         self.lock_file = self.folder / ".lock"
         self.log = self.folder / ".log"
         self._seen = self.folder / ".seen"

@@ -1,7 +1,6 @@
 """Runs the tests that Microsoft ships inside CNTK, each file in a process of its own."""
 
 import json
-import os
 import tempfile
 import zipfile
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-from cntk_env import activation, catalog, files, process, toolchain
+from cntk_env import activation, catalog, files, machine, process, toolchain
 from cntk_env.channel import sources
 from cntk_env.channel.recipes import Source
 from cntk_env.environment import Environment
@@ -69,7 +68,7 @@ def _variables(environment: Environment, tools: Path, jobs: int) -> dict[str, st
     # Some tests start four ranks, whatever the machine and the user.
     allowed = ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe")
     defaults = {f"OMPI_{name}": "1" for name in allowed}
-    defaults["OMP_NUM_THREADS"] = str(max(1, len(os.sched_getaffinity(0)) // jobs))
+    defaults["OMP_NUM_THREADS"] = str(max(1, machine.processors() // jobs))
     fixed = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "CUDA_VISIBLE_DEVICES": ""}
     fixed["PYTHONPATH"] = str(tools)  # the ranks that a test starts import pytest too
     return defaults | activation.quiet_variables(environment) | fixed
@@ -109,7 +108,7 @@ def run(home: Home, environment: Environment, words: Sequence[str]) -> list[Case
     root = (environment.site_packages or environment.prefix) / "cntk"
     paths = _test_files(root, words)
     tools = runner(home, environment.python_version or "")
-    jobs = min(len(os.sched_getaffinity(0)), MAX_JOBS, len(paths))
+    jobs = min(machine.processors(), MAX_JOBS, len(paths))
     variables = _variables(environment, tools, jobs)
     names = {path: str(path.relative_to(root)) for path in paths}
     cases = []

@@ -43,7 +43,7 @@ def choose(environment: Environment, wanted: str, found: driver.Driver | None = 
 
 def visibility(choice: Verdict) -> dict[str, str]:
     """CNTK asks the driver for its cards even to use the CPU, and the driver may be the trouble."""
-    return {} if choice.card else {"CUDA_VISIBLE_DEVICES": ""}
+    return {} if choice.card else {"CUDA_VISIBLE_DEVICES": verdict.NO_CARDS}
 
 
 def train(environment: Environment, choice: Verdict, patient: bool = True) -> process.Outcome:

@@ -1,8 +1,9 @@
 import argparse
 
-from cntk_env import catalog
+from cntk_env import catalog, host
+from cntk_env.catalog import Variant
 from cntk_env.commands import options
-from cntk_env.errors import CntkEnvError
+from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.home import Home
 
 
@@ -11,7 +12,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     build = actions.add_parser("build", help="build the packages that the channel lacks")
     options.add_variants(build)
     build.add_argument(
-        "--platform", metavar="SUBDIR", nargs="+", action="extend", help="default: linux-64"
+        "--platform",
+        metavar="SUBDIR",
+        nargs="+",
+        action="extend",
+        help="linux-64, the default, or win-64",
     )
     build.add_argument("--build-tools", action="store_true", help="also cntk-build-stack")
     actions.add_parser("path", help="print the channel's folder")
@@ -44,11 +49,17 @@ def _build(home: Home, args: argparse.Namespace) -> None:
     from cntk_env import toolchain
     from cntk_env.channel.build import build
 
-    variants = options.variants(args)
-    for platform in args.platform or []:
-        catalog.require_known("platform", platform, catalog.data()["platforms"])
-    others = ["conda-cntk", "cntk-build-stack"] if args.build_tools or args.all else ["conda-cntk"]
+    host.require_linux("`channel build`", "With --platform win-64 it builds for Windows there")
+    platforms = args.platform or [host.PLATFORM]
+    variants = [variant for platform in platforms for variant in options.variants(args, platform)]
+    if args.build_tools and host.LINUX_64 not in platforms:
+        raise UsageError("--build-tools is for linux-64 only")
+    others = ["cntk-build-stack"] if args.build_tools or args.all else []
     wanted = [(name, v) for v in variants for name in (*v.packages(full=True), *others)]
+    # The plugin is noarch: the Linux build serves Windows too.
+    wanted.append(
+        ("conda-cntk", Variant(catalog.default("release"), catalog.default("python"), "cpu"))
+    )
     with toolchain.exclusive(home):
         built = build(home, wanted)
     done = f"Built {len(built)} package(s)" if built else "Nothing to build"

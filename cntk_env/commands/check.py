@@ -1,7 +1,7 @@
 import argparse
 import json
 
-from cntk_env import files
+from cntk_env import files, host
 from cntk_env.commands import options
 from cntk_env.environment import Environment
 from cntk_env.errors import UsageError
@@ -24,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _suite(environment: Environment, args: argparse.Namespace) -> int:
     from cntk_env.check import expectations, suite
 
+    host.require_linux("--suite")
     if args.device == "gpu":
         raise UsageError("--suite runs on the CPU only")
     home = Home.locate().claim()

@@ -2,7 +2,7 @@ import argparse
 import os
 from pathlib import Path
 
-from cntk_env import catalog, process
+from cntk_env import catalog, host, process
 from cntk_env.catalog import Variant
 from cntk_env.commands import options
 from cntk_env.environment import Environment
@@ -55,7 +55,7 @@ def _vacant(folder: Path) -> Path:
 
 def _with_conda(home: Home, args: argparse.Namespace, python: str) -> tuple[Environment, str]:
     """Also returns the command that activates it."""
-    from cntk_env import lifecycle, locate, toolchain
+    from cntk_env import clients, lifecycle, locate, toolchain
     from cntk_env.channel.build import build
 
     if "/" in python:
@@ -68,9 +68,14 @@ def _with_conda(home: Home, args: argparse.Namespace, python: str) -> tuple[Envi
         client = toolchain.client(home)
         with step(f"Creating {prefix} with {client.name}"):
             environment = lifecycle.create(home, client, prefix, variant.specs(args.full))
+    if extras := variant.pip_specs(args.full):
+        with step("Adding the tutorials' packages with pip"):
+            clients.run_pip(home, prefix, ["install", *extras])
     hook = process.quote(".", home / "toolchain" / "etc/profile.d/conda.sh") + " && "
     activate = process.quote(client.name, "activate", prefix if args.prefix else name)
-    if set(str(prefix)) & set("'\"$`"):  # which the clients' activation scripts do not quote
+    if not host.WINDOWS and set(str(prefix)) & set(
+        "'\"$`"
+    ):  # which the clients' activation scripts do not quote
         return environment, process.quote("cntk-env", "run", "-p", prefix, "--", "bash")
     return environment, hook * client.embedded + activate
 
@@ -79,6 +84,7 @@ def _with_pip(home: Home, args: argparse.Namespace, python: str) -> tuple[Enviro
     from cntk_env import interpreters, toolchain, venvs
     from cntk_env.channel.build import build
 
+    host.require_linux("--venv")
     given = None if python[:1].isdigit() and "/" not in python else interpreters.inspect(python)
     variant = choose_variant(args, given.version if given else python)
     prefix = _vacant(args.venv)

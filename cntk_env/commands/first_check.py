@@ -6,11 +6,16 @@ from cntk_env.environment import Environment
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prefix", type=Path, required=True)
-    parser.add_argument("--state", required=True, help="the packages and driver, as one line")
+    parser.add_argument("--state", help="the packages and driver, as one line")
+    parser.add_argument("--worker", action="store_true", help="train, and record the result")
 
 
 def run(args: argparse.Namespace) -> int:
     from cntk_env.check import first
 
-    first.run(Environment(args.prefix), args.state)
+    environment = Environment(args.prefix)
+    if args.state is None:
+        first.run_if_due(environment)
+    else:
+        (first.work if args.worker else first.run)(environment, args.state)
     return 0

@@ -16,6 +16,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from cntk_env import activation, kernels
 
-    environment = Environment(args.prefix)
+    environment = Environment(Path(os.path.abspath(args.prefix)))
     command = [environment.python, "-m", "ipykernel_launcher", "-f", args.connection_file]
     activation.execute(environment, command + args.extra, kernels.variables(os.environ))

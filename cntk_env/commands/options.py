@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import catalog
+from cntk_env import catalog, host
 from cntk_env.catalog import Variant
 
 CHANNEL_NAME = "ourchannel"
@@ -40,8 +40,9 @@ def add_variants(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="every release, Python and package")
 
 
-def variants(args: argparse.Namespace) -> list[Variant]:
+def variants(args: argparse.Namespace, platform: str = host.PLATFORM) -> list[Variant]:
     catalog.require_supported_machine()
+    catalog.require_known("platform", platform, catalog.data()["platforms"])
 
     def chosen(given: list[str] | None, what: str, title: str) -> list[str]:
         known = catalog.data()[what + "s"]
@@ -50,9 +51,9 @@ def variants(args: argparse.Namespace) -> list[Variant]:
         return given or (list(known) if args.all else [catalog.default(what)])
 
     return [
-        Variant(release, python, device)
+        Variant(release, python, device, platform)
         for release in chosen(args.cntk, "release", "CNTK")
         for python in chosen(args.python, "python", "Python")
         for device in ([args.device] if args.device else catalog.DEVICES)
-        if not args.all or catalog.supports(release, python)
+        if not args.all or catalog.supports(release, python, platform)
     ]

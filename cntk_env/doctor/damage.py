@@ -9,7 +9,7 @@ from cntk_env import files
 from cntk_env.environment import Distribution, Environment, Package
 from cntk_env.wheels.archive import LABEL, record_hash
 
-BINARY = re.compile(r"\.so(\.\d+)*$|^bin/(python[\d.]*|mpiexec|orterun)$")
+BINARY = re.compile(r"\.(so(\.\d+)*|dll|pyd|exe)$|^bin/(python[\d.]*|mpiexec|orterun)$")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import importlib
 from concurrent.futures import ThreadPoolExecutor
 
-from cntk_env import process
+from cntk_env import host, process
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding
 from cntk_env.environment import Environment
@@ -38,6 +38,12 @@ CHECKS: dict[str, tuple[str, ...]] = {
     "cntk.training": ("cntk.import", "variables.hooks"),
     "activation.record": (),
 }
+LINUX_ONLY = ("gpu.lock", "gpu.cublas", "libraries.stack")
+# These have a module of their own in checks/windows/.
+OWN_ON_WINDOWS = (
+    *("platform.system", "variables.hooks", "libraries.resolve", "libraries.loaded"),
+    "mpi.launcher",
+)
 
 
 def examine(environment: Environment) -> tuple[dict[str, Finding], Facts]:
@@ -64,8 +70,11 @@ def _judge(facts: Facts) -> dict[str, Finding]:
 
 
 def _run(name: str, facts: Facts) -> Finding:
+    if host.WINDOWS and name in LINUX_ONLY:
+        return Finding("skip", "this concerns Linux only")
+    package = "cntk_env.doctor.checks" + ".windows" * (host.WINDOWS and name in OWN_ON_WINDOWS)
     try:
-        module = importlib.import_module("cntk_env.doctor.checks." + name.replace(".", "_"))
+        module = importlib.import_module(f"{package}.{name.replace('.', '_')}")
         finding: Finding = module.check(facts)
     except Exception as error:
         return Finding("crash", f"the check itself failed: {type(error).__name__}: {error}")

@@ -1,20 +1,28 @@
 """Gathers what the checks judge. The slow parts run side by side."""
 
 import os
+import sys
 from concurrent.futures import Executor
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from cntk_env import activation, catalog, process, source_link
+from cntk_env import activation, catalog, host, process, source_link
 from cntk_env.check import training
 from cntk_env.doctor import damage
 from cntk_env.environment import Environment
 from cntk_env.gpu import driver
 from cntk_env.gpu.verdict import Verdict
-from cntk_env.linker import Linker
+
+if TYPE_CHECKING:  # each system's package has only its own binary reader
+    from cntk_env.dlls import Loader
+    from cntk_env.linker import Linker
 
 IMPORT_LIMIT, HOOKS_LIMIT = 60, 20
+LIST_VARIABLES = ["/usr/bin/env", "-0"]
+if host.WINDOWS:
+    LISTING = r"import os; print(*map('='.join, os.environ.items()), sep='\0', end='')"
+    LIST_VARIABLES = [sys.executable, "-I", "-X", "utf8", "-c", LISTING]
 
 
 class Facts:
@@ -27,7 +35,7 @@ class Facts:
             for name in ("CONDA_PREFIX", "VIRTUAL_ENV")
         )
         self.hooks = process.probe(
-            activation.wrap(["/usr/bin/env", "-0"]),
+            activation.wrap(LIST_VARIABLES),
             process.probe_limit(HOOKS_LIMIT),
             activation.quiet_variables(environment),
         )
@@ -48,6 +56,8 @@ class Facts:
             return dict(os.environ)
         pairs = (entry.partition("=") for entry in self.hooks.stdout.split("\0") if entry)
         variables = {name: value for name, _, value in pairs}
+        if host.WINDOWS:
+            return variables
         # Without activation, which is how this user may well run it, ours does not come first.
         ours = str(self.environment.library_folders[0])
         entries = variables.get("LD_LIBRARY_PATH", "").split(":")
@@ -81,8 +91,35 @@ class Facts:
         return source_link.read(self.environment)
 
     @cached_property
-    def linker(self) -> Linker:
+    def loader(self) -> "Loader":
+        """The same as linker, for Windows."""
+        from cntk_env.dlls import Loader
+
+        # The import adds CNTK's folders to PATH.
+        path = self.answers.get("dll_path", self.variables.get("PATH", ""))
+        folders = [Path(entry.strip('"')) for entry in path.split(";") if entry]
+        folders += self.environment.library_folders
+        loader = Loader(self.environment.python, Path(os.environ["SYSTEMROOT"]), folders)
+        if site := self.environment.site_packages:
+            loader.open([*site.glob("_cntk_py*.pyd"), *site.glob("cntk/_cntk_py*.pyd")])
+        for name, dll in list(loader.found.items()):
+            if name.startswith("cntk.core"):
+                loader.open(sorted(dll.path.parent.glob("Cntk.*.dll")))
+        return loader
+
+    @cached_property
+    def refused_dlls(self) -> dict[str, str]:
+        """With Windows' reason. A file can be there and yet be blocked, damaged or too old."""
+        found = self.loader.found
+        command = self.environment.command("load_dlls.py", *(dll.path for dll in found.values()))
+        outcome = process.probe(command, process.probe_limit(IMPORT_LIMIT), self.variables)
+        return {[*found][report["index"]]: report["why"] for report in outcome.reports}
+
+    @cached_property
+    def linker(self) -> "Linker":
         """Python, the extension, and then the plug-ins that CNTK loads when first asked to."""
+        from cntk_env.linker import Linker
+
         linker = Linker(self.variables)
         linker.start(self.environment.python)
         if home := self.clone or self.environment.site_packages:

@@ -1,22 +1,22 @@
 """Search paths in the user's variables."""
 
 import os
-import shlex
 from pathlib import Path
 
+from cntk_env import shell
 from cntk_env.doctor.facts import Facts
 
 
 def entries(facts: Facts, name: str) -> list[Path]:
-    return [Path(entry) for entry in facts.variables.get(name, "").split(":") if entry]
+    return [Path(entry) for entry in facts.variables.get(name, "").split(os.pathsep) if entry]
 
 
 def without(facts: Facts, name: str, unwanted: list[Path]) -> str:
     """The command that takes these folders out of the variable in the user's shell."""
     gone = {folder.resolve() for folder in unwanted}
-    listed = (entry for entry in os.environ.get(name, "").split(":") if entry)
+    listed = (entry for entry in os.environ.get(name, "").split(os.pathsep) if entry)
     kept = [entry for entry in listed if Path(entry).resolve() not in gone]
-    return f"export {name}={shlex.quote(':'.join(kept))}" if kept else f"unset {name}"
+    return shell.export(name, os.pathsep.join(kept)) if kept else shell.unset(name)
 
 
 def modules_in(folder: Path) -> list[str]:
@@ -25,5 +25,5 @@ def modules_in(folder: Path) -> list[str]:
         name
         for name in ("cntk", "_cntk_py", "numpy", "scipy")
         if any(folder.glob(f"{name}/__init__.py*"))
-        or any(path.suffix in (".py", ".pyc", ".so") for path in folder.glob(f"{name}.*"))
+        or any(path.suffix in (".py", ".pyc", ".so", ".pyd") for path in folder.glob(f"{name}.*"))
     ]

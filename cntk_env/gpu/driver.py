@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cntk_env import machine, process
+from cntk_env import host, machine, process
 from cntk_env.catalog import PACKAGE
 
 LIMIT = 20  # seconds; without persistence mode, a healthy driver takes several for each card
@@ -55,5 +55,5 @@ def probe() -> Driver:
         failure=None if outcome.status == 0 else outcome.failure,
         module_version=_module_version(),
         visible_devices=os.environ.get("CUDA_VISIBLE_DEVICES"),
-        in_container=machine.in_container(),
+        in_container=not host.WINDOWS and machine.in_container(),
     )

@@ -3,13 +3,24 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cntk_env import catalog
+from cntk_env import catalog, host, shell
 from cntk_env.catalog import Release, numbers
 from cntk_env.gpu.driver import Card, Driver
 
 NVML_DRIVER_NOT_LOADED, NVML_NO_PERMISSION, NVML_VERSION_MISMATCH = 9, 4, 18
 CUDA_NO_DEVICE, CUDA_INVALID_DEVICE, CUDA_DRIVER_MISMATCH = 100, 101, 803
-INSTALL_DRIVER = "sudo apt install nvidia-driver"
+if host.WINDOWS:
+    INSTALL_DRIVER = "start https://www.nvidia.com/drivers"
+    CUDA_LIBRARY, NVML_LIBRARY = "nvcuda.dll", "nvml.dll in System32 or NVIDIA Corporation\\NVSMI"
+    READ_LOG, REBOOT = "eventvwr /c:System", "shutdown /r"
+    LOAD_DRIVER = SEE_DEVICES = "devmgmt.msc"
+    NO_CARDS = "-1"  # an empty variable is an unset one there
+else:
+    INSTALL_DRIVER = "sudo apt install nvidia-driver"
+    CUDA_LIBRARY, NVML_LIBRARY = "libcuda.so.1", "libnvidia-ml.so.1"
+    READ_LOG, REBOOT = "sudo dmesg | grep -i -e nvrm -e xid", "sudo reboot"
+    LOAD_DRIVER, SEE_DEVICES = "sudo modprobe nvidia", "ls -l /dev/nvidia*"
+    NO_CARDS = ""
 
 Fit = Literal["native", "compiled", "other-release", "too-old"]
 
@@ -68,7 +79,7 @@ def judge_driver(driver: Driver, release: Release) -> Verdict | None:
         return Verdict(
             "driver-stuck",
             f"the NVIDIA driver {driver.failure}; it needs reloading, or a reboot",
-            "sudo dmesg | grep -i -e nvrm -e xid",
+            READ_LOG,
         )
     if driver.nvml_status == NVML_VERSION_MISMATCH or driver.cuda_status == CUDA_DRIVER_MISMATCH:
         module = f" ({driver.module_version})" if driver.module_version else ""
@@ -76,7 +87,7 @@ def judge_driver(driver: Driver, release: Release) -> Verdict | None:
             "driver-mismatch",
             f"the NVIDIA kernel module{module} and the driver's libraries are of different "
             "versions, as after an upgrade without a reboot",
-            "sudo reboot",
+            REBOOT,
         )
     if driver.nvml_status is None or driver.cuda_status is None:
         if driver.in_container and driver.cuda_status is None:
@@ -85,16 +96,15 @@ def judge_driver(driver: Driver, release: Release) -> Verdict | None:
                 "this container was started without the GPU, or without its compute capability",
                 "docker run --gpus all -e NVIDIA_DRIVER_CAPABILITIES=compute,utility IMAGE",
             )
-        absent = "libcuda.so.1" if driver.cuda_status is None else "libnvidia-ml.so.1"
+        absent = CUDA_LIBRARY if driver.cuda_status is None else NVML_LIBRARY
         return Verdict("no-driver", f"no NVIDIA driver is installed (no {absent})", INSTALL_DRIVER)
     if driver.nvml_status == NVML_DRIVER_NOT_LOADED:
-        return Verdict(
-            "driver-not-loaded", "the NVIDIA kernel module is not loaded", "sudo modprobe nvidia"
-        )
+        return Verdict("driver-not-loaded", "the NVIDIA kernel module is not loaded", LOAD_DRIVER)
     if driver.nvml_status == NVML_NO_PERMISSION:
-        return Verdict("no-permission", "this user may not open the GPU", "ls -l /dev/nvidia*")
+        return Verdict("no-permission", "this user may not open the GPU", SEE_DEVICES)
     if driver.version and _too_old(driver, release):
-        older = [r.name for r in catalog.releases().values() if not _too_old(driver, r)]
+        packaged = (r for r in catalog.releases().values() if r.is_packaged)
+        older = [r.name for r in packaged if not _too_old(driver, r)]
         return Verdict(
             "driver-old",
             f"the NVIDIA driver {driver.version} is below {release.minimum_driver}, which CNTK "
@@ -116,7 +126,7 @@ def judge_driver(driver: Driver, release: Release) -> Verdict | None:
                 "hidden",
                 "every GPU is hidden on purpose, by "
                 f"CUDA_VISIBLE_DEVICES={driver.visible_devices!r}",
-                "unset CUDA_VISIBLE_DEVICES",
+                shell.unset("CUDA_VISIBLE_DEVICES"),
             )
         return Verdict("no-card", "the NVIDIA driver finds no GPU", "nvidia-smi")
     return None

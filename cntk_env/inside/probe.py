@@ -14,6 +14,8 @@ MYPY = False
 if MYPY:
     from typing import Any, Dict, List, Optional
 
+LIBRARY_START, PLUGINS = ("", "Cntk.*.dll") if sys.platform == "win32" else ("lib", "Cntk.*.so")
+
 
 class LinkMap(ctypes.Structure):
     """The public start of glibc's struct link_map, which is what dlopen returns."""
@@ -42,9 +44,24 @@ def report(**facts):
     sys.stdout.flush()
 
 
+def loaded_dlls():
+    # type: () -> List[str]
+    system = ctypes.CDLL("kernel32")
+    modules, size = (ctypes.c_void_p * 1024)(), ctypes.c_uint()
+    this_process, name = ctypes.c_void_p(-1), ctypes.create_unicode_buffer(32768)
+    system.K32EnumProcessModules(this_process, modules, ctypes.sizeof(modules), ctypes.byref(size))
+    return [
+        name.value
+        for module in modules
+        if module and system.GetModuleFileNameW(ctypes.c_void_p(module), name, len(name))
+    ]
+
+
 def loaded():
     # type: () -> List[str]
     """The libraries under the names that found them; /proc/self/maps has only the links' ends."""
+    if sys.platform == "win32":
+        return loaded_dlls()
     paths, address = [], ctypes.CDLL(None)._handle
     while address:
         entry = LinkMap.from_address(address)
@@ -57,6 +74,7 @@ def loaded():
 
 def first_loaded(start):
     # type: (str) -> Optional[str]
+    start = LIBRARY_START + start
     return next((path for path in loaded() if os.path.basename(path).startswith(start)), None)
 
 
@@ -74,15 +92,15 @@ def main():
     try:
         import cntk
     finally:
-        report(loaded=loaded())
+        report(loaded=loaded(), dll_path=os.environ.get("PATH", ""))
     report(version=cntk.__version__)
 
-    core, mkl = first_loaded("libCntk.Core"), first_loaded("libmklml")
+    core, mkl = first_loaded("Cntk.Core"), first_loaded("mklml")
     if mkl:
         report(tuning=tuning(mkl))
     refused = {}
     folder = os.path.dirname(core or "/")
-    for name in fnmatch.filter(sorted(os.listdir(folder)), "Cntk.*.so"):
+    for name in fnmatch.filter(sorted(os.listdir(folder)), PLUGINS):
         try:
             ctypes.CDLL(os.path.join(folder, name))
         except OSError as error:

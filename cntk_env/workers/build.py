@@ -3,6 +3,8 @@
 conda-build reads the whole of conda-forge's index for each of its solves, which costs most of a
 minute and gigabytes of memory. So the recipe's requirements are first solved from the index file
 without loading it, and conda-build is then shown a conda-forge that holds only the answers.
+
+A Windows package cannot run here, so its test is only packaged with it.
 """
 
 import asyncio
@@ -22,18 +24,27 @@ from conda.models.records import PackageRecord
 from conda_build.cli.main_build import execute
 from conda_build.utils import get_conda_operation_locks, try_acquire_locks
 
-SUBDIRS = ("linux-64", "noarch")
+NATIVE = "linux-64"
 
 
-def solve(requirement_sets: list[list[str]], channel: Path) -> list[dict[str, Any]]:
+def solve(
+    requirement_sets: list[list[str]], channel: Path, platform: str = NATIVE
+) -> list[dict[str, Any]]:
     """The conda-forge packages that the sets need, beside our own."""
+    if not any(requirement_sets):
+        return []
+    subdirs = (platform, "noarch")
     ours, theirs = rattler.Channel(channel.as_uri()), rattler.Channel("conda-forge")
-    indexes = [rattler.SparseRepoData(ours, s, channel / s / "repodata.json") for s in SUBDIRS]
-    for subdir in SUBDIRS:
+    indexes = [rattler.SparseRepoData(ours, s, channel / s / "repodata.json") for s in subdirs]
+    for subdir in subdirs:
         path, _ = SubdirData(Channel(f"conda-forge/{subdir}")).repo_fetch.fetch_latest_path()
         indexes.append(rattler.SparseRepoData(theirs, subdir, path))
 
-    virtual = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
+    detected = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
+    virtual = [package.into_generic() for package in detected]
+    if platform != NATIVE:
+        windows: Any = rattler.PackageName("__win"), rattler.Version("10"), "0"
+        virtual = [rattler.GenericVirtualPackage(*windows)]
     found = {}
     for specs in filter(None, requirement_sets):
         solution = rattler.solve_with_sparse_repodata(specs, indexes, virtual_packages=virtual)
@@ -53,7 +64,7 @@ def mirror(packages: list[dict[str, Any]], folder: Path) -> None:
     with try_acquire_locks(get_conda_operation_locks(), timeout=3600):
         ProgressiveFetchExtract(records).execute()
 
-    for subdir in SUBDIRS:
+    for subdir in (NATIVE, "win-64", "noarch"):
         (folder / subdir).mkdir(parents=True)
         index: dict[str, Any] = {"info": {"subdir": subdir}, "packages": {}, "packages.conda": {}}
         for package in packages:
@@ -70,7 +81,12 @@ def build(job_file: Path) -> None:
     channel = Path(job["channel"])
     os.chdir(work)  # conda-build would read a conda_build_config.yaml in the user's folder
     reset_context()
-    mirror(solve(job["requirements"], channel), work / "mirror/conda-forge")
+    platform, sets = job["platform"], job["requirements"]
+    if platform == NATIVE:
+        packages = solve(sets, channel)
+    else:
+        packages = solve(sets[:1], channel) + solve(sets[1:2], channel, platform)
+    mirror(list({p["url"]: p for p in packages}.values()), work / "mirror/conda-forge")
 
     settings = {
         "custom_channels": {"conda-forge": (work / "mirror").as_uri()},
@@ -95,6 +111,7 @@ def build(job_file: Path) -> None:
             # The default level takes twelve times as long, for a channel that stays on this disk.
             *("--zstd-compression-level", "1"),
             "--no-anaconda-upload",
+            *([] if platform == NATIVE else ["--no-test"]),
         ]
     )
 

@@ -5,15 +5,27 @@ A driver can hang or crash whoever loads it, so this runs as a child with a time
 
 import ctypes
 import json
+import os
+import sys
 from typing import Any
 
 WSL_FOLDER = "/usr/lib/wsl/lib/"
+ON_WINDOWS = {
+    "libcuda.so.1": [r"%SYSTEMROOT%\System32\nvcuda.dll"],
+    "libnvidia-ml.so.1": [
+        r"%SYSTEMROOT%\System32\nvml.dll",  # DCH drivers
+        r"%PROGRAMW6432%\NVIDIA Corporation\NVSMI\nvml.dll",  # earlier ones
+    ],
+}
 CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76  # CUdevice_attribute
 
 
 def load(soname: str) -> ctypes.CDLL | None:
-    """Looks where libcntk's nvml.c looks."""
-    for name in (soname, WSL_FOLDER + soname):
+    """Looks where CNTK does: see libcntk's nvml.c, and on Windows _cntk_dlls.py."""
+    names = [soname, WSL_FOLDER + soname]
+    if sys.platform == "win32":
+        names = [os.path.expandvars(name) for name in ON_WINDOWS[soname]]
+    for name in names:
         try:
             return ctypes.CDLL(name)
         except OSError:

@@ -16,13 +16,19 @@ STACKS = ("cntk-gpu-stack", "cntk-cpu-stack")
 
 def cntk_env(arguments: Sequence[str]) -> int:
     sys.stdout.flush()
-    conda = os.path.join(sys.prefix, "bin", "conda")
-    command = [os.path.join(sys.prefix, "bin", "cntk-env"), *arguments]
-    return subprocess.call(command, env={**os.environ, "CONDA_EXE": conda})
+    folder, ending = ("Scripts", ".exe") if os.name == "nt" else ("bin", "")
+    conda, tool = (
+        os.path.join(sys.prefix, folder, name + ending) for name in ("conda", "cntk-env")
+    )
+    return subprocess.call([tool, *arguments], env={**os.environ, "CONDA_EXE": conda})
 
 
 def has_cntk(prefix: str) -> bool:
-    patterns = ("conda-meta/libcntk-*.json", "lib/python*/site-packages/cntk*-info")
+    patterns = (
+        "conda-meta/libcntk-*.json",
+        "lib/python*/site-packages/cntk*-info",
+        "Lib/site-packages/cntk*-info",
+    )
     return any(glob(os.path.join(escape(str(prefix)), pattern)) for pattern in patterns)
 
 

@@ -1,10 +1,11 @@
 """FeedForwardNet trains, and the layers that use cuDNN give the right numbers."""
 
-from cntk_env import process
+from cntk_env import process, shell
 from cntk_env.check import training
 from cntk_env.doctor import crashes
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding
+from cntk_env.gpu.verdict import NO_CARDS
 
 
 def check(facts: Facts) -> Finding:
@@ -22,5 +23,5 @@ def check(facts: Facts) -> Finding:
         return Finding("ok", result.message.partition(". No GPU")[0])  # gpu.driver has said why
     if choice.card:
         message = f"{result.message}. Do not trust this card; hidden, it leaves CNTK the CPU"
-        return Finding("fail", message, "export CUDA_VISIBLE_DEVICES=")
+        return Finding("fail", message, shell.export("CUDA_VISIBLE_DEVICES", NO_CARDS))
     return crashes.explain(facts, result.message, outcome)

@@ -1,6 +1,6 @@
 """Each visible card's compute capability and memory, against the release."""
 
-from cntk_env import process
+from cntk_env import shell
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding
 from cntk_env.gpu import verdict
@@ -25,5 +25,5 @@ def check(facts: Facts) -> Finding:
     # CUDA's numbers count within what is visible now.
     visible = facts.driver.result().visible_devices
     names = [visible.split(",")[int(index)] for index in native] if visible else native
-    fix = f"export {process.quote('CUDA_VISIBLE_DEVICES=' + ','.join(names))}" if names else None
+    fix = shell.export("CUDA_VISIBLE_DEVICES", ",".join(names)) if names else None
     return Finding("warn", message, fix)

@@ -3,11 +3,12 @@
 import os
 import re
 
+from cntk_env import shell
 from cntk_env.doctor import repairs
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, some
 
-RUNTIME = re.compile(r"/lib(iomp5|omp)[^/]*\.so[^/]*$")
+RUNTIME = re.compile(r"[/\\]lib(iomp5|omp)[^/\\]*\.(so|dll)[^/\\]*$")
 ABORT = "OMP: Error #15"
 
 
@@ -26,6 +27,7 @@ def check(facts: Facts) -> Finding:
         return Finding(
             "warn",
             "KMP_DUPLICATE_LIB_OK is set, so a clash of OpenMP runtimes gives wrong results",
-            "unset KMP_DUPLICATE_LIB_OK",
+            shell.unset("KMP_DUPLICATE_LIB_OK"),
         )
-    return Finding("ok", f"no clash; in use: {some(map(os.path.basename, sorted(runtimes)))}")
+    in_use = some(map(os.path.basename, sorted(runtimes))) or "none"
+    return Finding("ok", f"no clash; in use: {in_use}")

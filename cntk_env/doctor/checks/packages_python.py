@@ -1,5 +1,6 @@
 """The environment's Python starts."""
 
+from cntk_env import shell
 from cntk_env.doctor import paths, repairs
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, some
@@ -11,7 +12,7 @@ def check(facts: Facts) -> Finding:
     environment, outcome = facts.environment, facts.imported.result()
     if home := facts.variables.get("PYTHONHOME"):
         message = f"PYTHONHOME={home} sends this Python to another's library, so it does not start"
-        return Finding("fail", message, "unset PYTHONHOME")
+        return Finding("fail", message, shell.unset("PYTHONHOME"))
     if foreign := [e for e in paths.entries(facts, "PYTHONPATH") if (e / "os.py").exists()]:
         message = f"PYTHONPATH has another Python's library, {some(foreign)}, so this one fails"
         return Finding("fail", message, paths.without(facts, "PYTHONPATH", foreign))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from cntk_env import shell
 from cntk_env.doctor import paths
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, some
@@ -21,5 +22,5 @@ def check(facts: Facts) -> Finding:
     return Finding(
         "warn" if "version" in facts.answers else "fail",
         f"{user} has {some(names)}, which is imported in place of the environment's",
-        "unset CNTK_ENV_USER_SITE" if opted_out else "export PYTHONNOUSERSITE=1",
+        shell.unset("CNTK_ENV_USER_SITE") if opted_out else shell.export("PYTHONNOUSERSITE", "1"),
     )

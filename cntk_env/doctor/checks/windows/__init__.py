@@ -1,0 +1,1 @@
+"""The checks that work in another way on Windows."""

@@ -1,0 +1,52 @@
+"""activated.py COMMAND...: on Windows, runs the activation hooks and then the command.
+
+cmd runs only the hooks: it would read the command's arguments as its own language.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+assert sys.platform == "win32"
+
+
+def after_hooks() -> dict[str, str]:
+    if os.environ.pop("_CNTK_ENV_PREFIX") != os.environ.get("CONDA_PREFIX"):
+        return dict(os.environ)  # a virtual environment, which has none
+    ours = {
+        "_CNTK_ENV_PYTHON": sys.executable,
+        "_CNTK_ENV_HOOKS": f'"{Path(__file__).with_name("hooks.bat")}"',
+    }
+    listing = subprocess.run(
+        [os.environ["COMSPEC"], "/d", "/c", "call", "%_CNTK_ENV_HOOKS%"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        env={**os.environ, **ours},
+    ).stdout
+    if not listing:
+        sys.exit("cntk-env: an activation hook ended the shell")
+    return {name: value for name, value in json.loads(listing).items() if name not in ours}
+
+
+def run(command: list[str]) -> int:
+    from cntk_env import windows
+
+    variables = after_hooks()
+    program = shutil.which(command[0], path=variables["PATH"])
+    if not program:
+        print(f"cntk-env: {command[0]}: not found", file=sys.stderr)
+        return 127
+    # Ctrl-C reaches the command by itself. A kernel needs the handles that Jupyter passed.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    child = subprocess.Popen([program, *command[1:]], env=variables, close_fds=False)
+    windows.tie(child.pid, descendants=False)
+    status = child.wait()
+    return status - (status >> 31 << 32)  # sys.exit takes a signed 32-bit number
+
+
+if __name__ == "__main__":
+    sys.exit(run(sys.argv[1:]))

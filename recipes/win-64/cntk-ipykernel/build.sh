@@ -1,0 +1,10 @@
+#!/bin/bash
+# The folder comes after site-packages, and has no metadata. So conda and pip can install a
+# Jupyter of any version beside it, and neither overwrites these files.
+set -euo pipefail
+private=$PREFIX/Library/lib/cntk/kernel notices=$PREFIX/share/licenses/cntk-ipykernel
+mkdir -p "$private" "$notices" "$PREFIX/Lib/site-packages"
+rm -rf wheels/*/*.data
+mv wheels/*/*.dist-info "$notices"
+mv wheels/*/* "$private"
+echo ../../Library/lib/cntk/kernel >"$PREFIX/Lib/site-packages/cntk-ipykernel.pth"

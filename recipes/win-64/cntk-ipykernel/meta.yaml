@@ -1,0 +1,29 @@
+{% set catalog = load_file_data("../../catalog.yaml", from_recipe_dir=True) %}
+
+package:
+  name: cntk-ipykernel
+  version: "1"
+
+source:
+{% for wheel in catalog["win-64"].kernel + catalog["win-64"].pythons[python].kernel %}
+  - url: "{{ source_cache }}/{{ wheel.file }}"
+    sha256: {{ wheel.sha256 }}
+    folder: wheels/{{ wheel.file.split("-")[0] }}
+{% endfor %}
+
+build:
+  number: {{ build_number }}
+  string: py{{ python | replace(".", "") }}_h{{ build_key }}_{{ build_number }}
+  binary_relocation: false
+  detect_binary_files_with_prefix: false
+  skip_compile_pyc:
+    - "*.py"
+
+requirements:
+  run:
+    - python {{ python }}.*
+    - vc14_runtime
+
+about:
+  license: BSD-3-Clause AND BSD-2-Clause AND MIT AND Apache-2.0 AND LGPL-3.0-or-later
+  summary: ipykernel in a folder of its own, behind any that you install

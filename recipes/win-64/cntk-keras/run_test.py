@@ -1,0 +1,1 @@
+../../cntk-keras/test_model.py

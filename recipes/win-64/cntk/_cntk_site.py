@@ -1,0 +1,1 @@
+../../cntk/_cntk_site.py

@@ -1,0 +1,36 @@
+{% set catalog = load_file_data("../../catalog.yaml", from_recipe_dir=True) %}
+{% set wheel = catalog["win-64"].pythons[python].packages[package_name] %}
+
+# Makes each of the catalog's win-64 packages, from its wheel.
+package:
+  name: {{ package_name }}
+  version: "{{ wheel.file.split("-")[1] }}"
+
+source:
+  - url: "{{ source_cache }}/{{ wheel.file }}"
+    sha256: {{ wheel.sha256 }}
+    folder: wheel
+
+build:
+  number: {{ build_number }}
+  string: py{{ python | replace(".", "") }}_h{{ build_key }}_{{ build_number }}
+  binary_relocation: false
+  detect_binary_files_with_prefix: false
+  skip_compile_pyc:
+    - "*.py"
+  script:
+    - mkdir -p "$PREFIX/Lib/site-packages"
+    - echo conda >"$(echo wheel/*.dist-info)/INSTALLER"
+    - mv wheel/* "$PREFIX/Lib/site-packages"
+
+requirements:
+  run:
+    - python {{ python }}.*
+    - vc14_runtime
+{% for name in catalog["win-64"].requires.get(package_name, []) %}
+    - {{ name }}
+{% endfor %}
+
+about:
+  license: {{ "MIT" if package_name == "pyyaml" else "BSD-3-Clause" }}
+  summary: The project's own wheel, for CNTK on Windows

@@ -1,0 +1,23 @@
+"""The package's compiled part works."""
+
+import os
+
+name = os.environ["PKG_NAME"]
+if name == "numpy":
+    import numpy
+
+    assert numpy.linalg.solve(numpy.eye(2) * 2, [2, 4]).tolist() == [1, 2]
+elif name == "scipy":
+    import scipy.sparse
+
+    assert (scipy.sparse.eye(2).tocsr() * [1, 2]).tolist() == [1, 2]
+elif name == "h5py":
+    import h5py
+
+    with h5py.File("a.h5", "w") as stored:
+        stored["numbers"] = [1, 2]
+        assert list(stored["numbers"]) == [1, 2]
+else:
+    import yaml
+
+    assert yaml.load("a: [1]", yaml.CSafeLoader) == {"a": [1]}
