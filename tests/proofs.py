@@ -8,6 +8,7 @@ from pytest import approx
 from support import PROGRAMS, ROOT, program, run
 
 MPI_OPTIONS = ("--allow-run-as-root", "--oversubscribe")
+PIXELS = [(x * 8, y * 8, 200 - x * 4) for y in range(16) for x in range(16)]
 
 
 def imports_quietly(prefix, folder, before=()):
@@ -22,22 +23,27 @@ def trains(prefix, folder, before=()):
     assert max(report["differences"].values()) < 1e-4
 
 
-def reads_images(prefix, folder, before=()):
+def write_images(folder, folder_name):
     image = Image.new("RGB", (16, 16))
-    pixels = [(x * 8, y * 8, 200 - x * 4) for y in range(16) for x in range(16)]
-    image.putdata(pixels)
+    image.putdata(PIXELS)
     image.save(folder / "a.png")
     image.save(folder / "a.jpg", quality=100, subsampling=0)
     with zipfile.ZipFile(folder / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(folder / "a.png", "in.png")
     names = ("a.png", "a.jpg", "a.zip@/in.png")
-    (folder / "map.txt").write_text("".join(f"{folder}/{name}\t0\n" for name in names))
+    (folder / "map.txt").write_text("".join(f"{folder_name}/{name}\t0\n" for name in names))
+    return folder / "map.txt"
 
-    decoded = program(prefix, "images.py", folder / "map.txt", before=before)
+
+def check_images(decoded):
     png, jpeg, zipped = ([v for plane in one for row in plane for v in row] for one in decoded)
-    expected = [pixel[channel] for channel in (2, 1, 0) for pixel in pixels]
+    expected = [pixel[channel] for channel in (2, 1, 0) for pixel in PIXELS]
     assert png == zipped == expected
     assert jpeg == approx(expected, abs=4)
+
+
+def reads_images(prefix, folder, before=()):
+    check_images(program(prefix, "images.py", write_images(folder, folder), before=before))
 
 
 def agreed_reports(folder):

@@ -73,9 +73,8 @@ def _with_conda(home: Home, args: argparse.Namespace, python: str) -> tuple[Envi
             clients.run_pip(home, prefix, ["install", *extras])
     hook = process.quote(".", home / "toolchain" / "etc/profile.d/conda.sh") + " && "
     activate = process.quote(client.name, "activate", prefix if args.prefix else name)
-    if not host.WINDOWS and set(str(prefix)) & set(
-        "'\"$`"
-    ):  # which the clients' activation scripts do not quote
+    # The clients' activation scripts do not quote these.
+    if not host.WINDOWS and set(str(prefix)) & set("'\"$`"):
         return environment, process.quote("cntk-env", "run", "-p", prefix, "--", "bash")
     return environment, hook * client.embedded + activate
 

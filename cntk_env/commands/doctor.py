@@ -14,6 +14,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_environment(parser)
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
     parser.add_argument("-v", "--verbose", action="store_true", help="a report to paste in a bug")
+    parser.add_argument(
+        "--profile", metavar="NAME", help="check a toolchain instead: build or tensorflow-power"
+    )
     parser.add_argument("--fix", action="store_true", help="repair what can be, after asking")
     parser.add_argument("-y", "--yes", action="store_true", help="with --fix: do not ask")
     parser.add_argument(
@@ -36,6 +39,23 @@ def _agreed(args: argparse.Namespace, repairs: list[Repair]) -> bool:
     return False
 
 
+def _profile(args: argparse.Namespace) -> int:
+    from cntk_env import __version__, locate
+    from cntk_env.doctor import profile, report
+
+    if args.fix:
+        raise UsageError("--fix does not go with --profile")
+    is_named = args.name is not None or args.prefix
+    prefix = locate.find(args.name, args.prefix).prefix if is_named else locate.active()
+    findings = profile.examine(args.profile, prefix)
+    sections = {"tool": [f"cntk-env {__version__}"]} if args.verbose else {}
+    if args.json:
+        print(json.dumps(report.as_json(findings, sections) | {"profile": args.profile}))
+    else:
+        print(report.as_text(findings, sections))
+    return int(any(finding.is_failure for finding in findings.values()))
+
+
 def run(args: argparse.Namespace) -> int:
     from cntk_env import locate
     from cntk_env.doctor import report
@@ -43,6 +63,8 @@ def run(args: argparse.Namespace) -> int:
 
     if (args.yes or args.dry_run) and not args.fix:
         raise UsageError("--yes and --dry-run go with --fix")
+    if args.profile is not None:
+        return _profile(args)
     prefix = locate.find(args.name, args.prefix).prefix
     findings, facts = examine(Environment(prefix))
 

@@ -20,32 +20,33 @@ class Damage:
     culprits: list[Distribution]  # what pip installed over it
 
 
-def _is_changed(path: Path, entry: dict[str, str]) -> bool:
-    if entry.get("path_type") != "hardlink" or path.is_symlink() or not path.exists():
-        return False
-    expected = entry.get("sha256_in_prefix") or entry.get("sha256")
-    return expected is not None and files.sha256(path) != expected
+def _digest(path: Path) -> str | None:
+    try:
+        return files.sha256(path)
+    except OSError:
+        return None
 
 
 def _examine(environment: Environment, package: Package) -> Damage:
     prefix = environment.prefix
     names = [name for name in package.record.get("files", []) if not name.endswith(".pyc")]
-    changed = []
+    changed, seen = [], set()
     if "cntk" in package.name:
-        entries = package.record.get("paths_data", {}).get("paths", [])
         listed = set(names)
-        changed = [
-            entry["_path"]
-            for entry in entries
-            if entry["_path"] in listed and _is_changed(prefix / entry["_path"], entry)
-        ]
+        for entry in package.record.get("paths_data", {}).get("paths", []):
+            name, expected = entry["_path"], entry.get("sha256_in_prefix") or entry.get("sha256")
+            is_file = name in listed and expected and entry.get("path_type") == "hardlink"
+            if is_file and (found := _digest(prefix / name)):
+                seen.add(name)
+                if found != expected and not (prefix / name).is_symlink():
+                    changed.append(name)
     elif any(re.search(r"-info(/|$)", n) and not os.path.lexists(prefix / n) for n in names):
         names = []  # pip has replaced it with another version, as users do
     else:
         names = list(filter(BINARY.search, names))
 
     # A dangling link is the consequence of another file's loss.
-    missing = [name for name in names if not os.path.lexists(prefix / name)]
+    missing = [name for name in names if name not in seen and not os.path.lexists(prefix / name)]
     culprits = []
     if missing or changed:
         paths = {prefix / name for name in names}

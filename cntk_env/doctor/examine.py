@@ -42,7 +42,7 @@ LINUX_ONLY = ("gpu.lock", "gpu.cublas", "libraries.stack")
 # These have a module of their own in checks/windows/.
 OWN_ON_WINDOWS = (
     *("platform.system", "variables.hooks", "libraries.resolve", "libraries.loaded"),
-    "mpi.launcher",
+    *("cpu.tuning", "mpi.launcher"),
 )
 
 

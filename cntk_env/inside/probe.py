@@ -82,7 +82,11 @@ def tuning(path):
     # type: (str) -> Dict[str, Any]
     mkl, version = ctypes.CDLL(path), MklVersion()
     mkl.MKL_Get_Version(ctypes.byref(version))
-    return {"path": version.processor.decode(), "threads": mkl.MKL_Get_Max_Threads()}
+    return {
+        "path": version.processor.decode(),
+        "threads": mkl.MKL_Get_Max_Threads(),
+        "asked_for_avx2": getattr(sys.modules.get("_cntk_dlls"), "asked_for_avx2", False),
+    }
 
 
 def main():

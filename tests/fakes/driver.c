@@ -17,7 +17,7 @@ int nvmlInit_v2(void)
 {
 #ifdef HANG
     for (;;)
-        pause();
+        sleep(60);
 #endif
 #ifdef CRASH
     raise(SIGSEGV);

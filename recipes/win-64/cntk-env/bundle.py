@@ -16,6 +16,7 @@ UNUSED = shutil.ignore_patterns(
     *("__pycache__", "site-packages", "test", "_test*", "*_test.pyd", "xx*", "idlelib", "venv"),
     *("tkinter", "_tkinter*", "turtle*", "ensurepip", "lib2to3", "pydoc_data", "*sqlite3*"),
     *("_ssl.pyd", "*.ico", "*.so", "*.pdb"),
+    "_wmi.pyd",  # the platform module does without, and WMI can hang
 )
 PACKAGES = ("jinja2", "jupyter_core", "markupsafe", "ordlookup", "packaging", "platformdirs")
 PACKAGES += ("ruamel", "traitlets")

@@ -8,6 +8,8 @@ PF_AVX2_INSTRUCTIONS_AVAILABLE = 40
 MKL_AVX2 = "5"
 MKL_SETTINGS = ("MKL_DEBUG_CPU_TYPE", "MKL_CBWR", "MKL_ENABLE_INSTRUCTIONS")
 
+asked_for_avx2 = False  # for the doctor: this MKL has no call that tells which code it runs
+
 
 def search_path(path):
     # type: (str) -> str
@@ -35,6 +37,7 @@ def wants_avx2():
 
 def prepare():
     # type: () -> None
+    global asked_for_avx2
     os.environ["PATH"] = search_path(os.environ.get("PATH", ""))
     # For a card newer than the release, the driver compiles CNTK; this keeps the result.
     os.environ.setdefault("CUDA_CACHE_MAXSIZE", "4294967296")
@@ -45,8 +48,11 @@ def prepare():
             "mklml.dll, or the msvcr120.dll or libiomp5md.dll that it needs, does not load; "
             "`cntk-env doctor` tells which"
         )
-    if wants_avx2():
-        # MKL reads it once. It must not reach other programs, which may run on another machine.
+    asked_for_avx2 = wants_avx2()
+    if asked_for_avx2:
+        # MKL reads it once, when it first computes. It must not reach other programs, which may
+        # run on another machine.
         os.environ["MKL_DEBUG_CPU_TYPE"] = MKL_AVX2
-        mkl.MKL_Get_Version(ctypes.create_string_buffer(64))
+        one = (ctypes.c_float * 1)()
+        mkl.cblas_sdot(1, one, 1, one, 1)
         del os.environ["MKL_DEBUG_CPU_TYPE"]

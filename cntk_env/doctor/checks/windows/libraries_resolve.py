@@ -40,4 +40,6 @@ def check(facts: Facts) -> Finding:
     if not faults.keys() <= SUPPLIERS.keys():
         return repairs.with_our_stack(facts, status, message)
     wanted = sorted({SUPPLIERS[name][1] for name in faults})
-    return Finding(status, message, " & ".join(f"winget install {each}" for each in wanted))
+    install = Finding(status, message, " & ".join(f"winget install {each}" for each in wanted))
+    ours = repairs.with_our_stack(facts, status, message)  # which brings them all
+    return ours if ours.repairs else install

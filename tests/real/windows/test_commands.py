@@ -1,0 +1,74 @@
+"""The tool, on Windows."""
+
+import json
+
+import pytest
+from support import ROOT, write
+
+pytestmark = pytest.mark.slow
+
+
+def test_run_activates_and_passes_arguments_and_the_status_on(wine, base, stack):
+    words = ["a&echo b", "%PATH%", 'say "é"', "^!", "", "end\\"]
+    code = "import cntk_check, json, sys; print(json.dumps(sys.argv[1:])); sys.exit(7)"
+    command = ["run", "-p", stack(), "--", "python", "-c", code, *words]
+    assert json.loads(wine.tool(base, *command, status=7).stdout) == words
+
+
+def test_a_printed_command_can_be_pasted(wine, base):
+    words = ["C:\\R&D (1)\\", "a b", "x=y"]
+    code = "import sys; from cntk_env import shell; print(shell.quote(*sys.argv[1:]))"
+    python = base / "Library/lib/cntk-env/python.exe"
+    echo = [python, "-c", "import json, sys; print(json.dumps(sys.argv[1:]))", *words]
+    assert json.loads(wine.batch(wine.run(python, "-c", code, *echo).stdout).stdout) == words
+
+
+def test_create_full_list_and_remove(wine, base):
+    wine.tool(base, "create", "--full", "--python", "3.5", "-n", "everything")
+    prefix = wine.drive / "mamba/envs/everything"
+    imports = "import keras, matplotlib, notebook, pandas, PIL.Image, requests, sklearn.svm"
+    assert wine.python(prefix, "-c", imports + "; print(int(keras.backend.backend() == 'cntk'))")
+    assert "everything  CNTK 2.7 (Python 3.5, CPU)" in wine.tool(base, "list").stdout.replace(
+        "   ", ""
+    )
+    assert "everything" in wine.tool(base, "kernel", "list").stdout
+
+    assert "another environment" in wine.tool(prefix, "remove", "-p", prefix, status=1).stderr
+    mine = write(prefix / "thesis.txt")
+    wine.tool(base, "remove", "-n", "everything")
+    assert list(prefix.rglob("*")) == [mine]
+    assert "everything" not in wine.tool(base, "kernel", "list").stdout
+
+
+def test_conda_makes_the_ymls_environment_and_has_the_plugin(wine, base):
+    conda, prefix = wine.drive / "conda", wine.drive / "from-yml"
+    packages = ["-c", "ourchannel", "conda", "python=3.13", "conda-cntk"]
+    wine.run(wine.variables["MAMBA_EXE"], "create", "-y", "-p", conda, *packages)
+    yml = write(
+        wine.drive / "e.yml", (ROOT / "envs/conda-windows-cntk-py36-environment.yml").read_text()
+    )
+    wine.run(conda / "python.exe", "-m", "conda", "env", "create", "-p", prefix, "-f", yml)
+    assert wine.python(prefix, "-c", "import keras, matplotlib, notebook, pandas; print(1)")
+    printed = wine.run(conda / "python.exe", "-m", "conda", "cntk", "check", "-p", prefix).stdout
+    assert "FeedForwardNet trained on the CPU" in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ("create --python 2.7", 2, "not built for Python 2.7 on Windows"),
+        ("create -p a;b", 1, "semicolon"),
+        ("create --venv here", 1, "needs Linux or WSL2"),
+        ("channel build", 1, "--platform win-64"),
+        ("pack", 1, "needs Linux or WSL2"),
+    ],
+)
+def test_a_clear_error(wine, base, arguments, status, words):
+    assert words in wine.tool(base, *arguments.split(), status=status).stderr
+
+
+def test_without_the_channel_create_says_how_to_get_it(wine, base, tmp_path):
+    elsewhere = {"CNTK_ENV_HOME": wine.path(tmp_path / "state")}
+    said = wine.tool(base, "create", "-p", "new", env=elsewhere, status=1).stderr
+    assert "cntk-env channel build --platform win-64" in said
+    assert not (tmp_path / "new").exists()

@@ -1,0 +1,70 @@
+"""CNTK itself, on Windows."""
+
+import json
+from pathlib import Path
+
+import proofs
+import pytest
+from pytest import approx
+from support import PROGRAMS, program
+
+pytestmark = pytest.mark.slow
+STACKS = [("3.6", "cpu"), ("3.6", "gpu"), ("3.5", "cpu")]
+
+
+@pytest.mark.parametrize(("python", "device"), STACKS)
+def test_each_package_passes_its_own_test(wine, stack, python, device):
+    """conda-build packs these, but cannot run them from Linux."""
+    prefix = stack(python, device)
+    records = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
+    ours = [record for record in records if record["url"].startswith("file:")]
+    assert {"numpy", "libcntk", "cntk-msvcr120"} <= {record["name"] for record in ours}
+    for record in ours:
+        (test,) = wine.drive.glob(f"mamba/pkgs/**/{Path(record['fn']).stem}/info/test/run_test.py")
+        names = {"PKG_NAME": record["name"], "PKG_VERSION": record["version"]}
+        wine.run(prefix / "python.exe", test, env=names)
+
+
+@pytest.mark.parametrize(("python", "device"), STACKS)
+def test_it_imports_quietly_and_reads_images(wine, stack, python, device, tmp_path):
+    prefix = stack(python, device)
+    result = wine.run(prefix / "python.exe", "-c", "import cntk")
+    assert result.stdout + result.stderr == ""
+    listing = proofs.write_images(tmp_path, wine.path(tmp_path))
+    proofs.check_images(wine.python(prefix, PROGRAMS / "images.py", listing))
+
+
+def test_the_gpu_build_saves_a_model_that_linux_loads(wine, stack, site, tmp_path):
+    """It picks its own device, with no driver and no nvml.dll."""
+    saved = wine.python(stack("3.6", "gpu"), PROGRAMS / "model.py", "save", tmp_path / "model")
+    assert program(site.stack(), "model.py", "load", tmp_path / "model") == approx(saved, abs=1e-5)
+
+
+def test_mkl_runs_its_avx2_code_unless_told_not_to(wine, stack):
+    """The code paths round differently, which tells them apart."""
+    code = (
+        "import cntk, numpy; a = numpy.random.RandomState(0).randn(64, 64).astype('f');"
+        "print(cntk.times(a, a).eval().tolist())"
+    )
+    ours, forced, plain = (
+        wine.python(stack(), "-c", code, env=env)
+        for env in ({}, {"MKL_DEBUG_CPU_TYPE": "5"}, {"CNTK_ENV_NO_TUNING": "1"})
+    )
+    is_intel = "GenuineIntel" in Path("/proc/cpuinfo").read_text()
+    assert ours == plain if is_intel else ours == forced != plain
+
+
+def test_two_ranks_end_with_equal_weights(wine, stack, tmp_path):
+    prefix = stack("3.6", "gpu")
+    ranks = ["-n", "2", prefix / "python.exe", PROGRAMS / "ranks.py", tmp_path]
+    wine.run(prefix / "Library/bin/mpiexec.exe", *ranks, timeout=120)
+    proofs.agreed_reports(tmp_path)
+
+
+@pytest.mark.parametrize(("python", "kernel"), [("3.6", "yours"), ("3.5", "inside")])
+def test_the_kernel_trains_and_survives_an_interrupt(wine, stack, python, kernel):
+    report = wine.python(stack(python), PROGRAMS / "kernel.py", kernel)
+    assert float(report["error_rate"]) < 0.1
+    assert report["interrupted_by"] == "KeyboardInterrupt"
+    assert report["afterwards"] == "2.7\n"
+    assert report["ends_with_its_launcher"]

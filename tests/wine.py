@@ -1,0 +1,70 @@
+"""A Windows 10 without the VC++ 2013 runtime, played by wine."""
+
+import json
+import subprocess
+from pathlib import PureWindowsPath
+
+from doctoring import Report
+from support import run, scratch_variables
+
+# wine's own copies of the VC++ runtimes are incomplete, and would hide that ours are missing.
+NATIVE = "ucrtbase,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140"
+OVERRIDES = f"{NATIVE}=n,b;msvcr120=n;mscoree,mshtml,winedbg.exe,_wmi.pyd=d"
+
+
+class Wine:
+    def __init__(self, folder):
+        self.drive = folder / "wine/drive_c"
+        self.variables = scratch_variables(folder) | {
+            "WINEPREFIX": self.drive.parent,
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": OVERRIDES,
+            "MAMBA_EXE": r"C:\mamba\micromamba.exe",
+            "MAMBA_ROOT_PREFIX": r"C:\mamba",
+            "CONDA_OVERRIDE_WIN": "10",
+        }
+        del self.variables["CNTK_ENV_HOME"]
+        self.state = self.drive / "users/root/AppData/Local/cntk-env"
+        self.drive.mkdir(parents=True)
+        # The services outlive these, and must not hold a pipe of ours.
+        for command in (["wineserver", "-p"], ["wineboot", "-i"], ["winecfg", "-v", "win10"]):
+            self._control(*command)
+        (self.drive / "windows/system32/msvcr120.dll").unlink()
+
+    def _control(self, *command):
+        env = {name: str(value) for name, value in self.variables.items()}
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        subprocess.run(command, env=env, check=True, timeout=600, **quiet)
+
+    def stop(self):
+        self._control("wineserver", "-k")
+
+    def path(self, path):
+        """Its name on Windows."""
+        if path.is_relative_to(self.drive):
+            return str(PureWindowsPath("C:/", path.relative_to(self.drive)))
+        return str(PureWindowsPath("Z:/", path))
+
+    def run(self, *command, env=None, **options):
+        words = [word if isinstance(word, str) else self.path(word) for word in command]
+        options = {"input": "", "timeout": 900, "errors": "replace"} | options
+        return run("wine", *words, env=self.variables | (env or {}), **options)
+
+    def tool(self, prefix, *arguments, **options):
+        result = self.run(prefix / "Scripts/cntk-env.exe", *arguments, **options)
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    def python(self, prefix, *arguments, **options):
+        """The JSON of its last line."""
+        result = self.run(prefix / "python.exe", "-B", *arguments, **options)
+        return json.loads(result.stdout.splitlines()[-1])
+
+    def batch(self, *lines, **options):
+        """Runs the lines in cmd, in the current folder."""
+        with open("steps.bat", "w", newline="\r\n") as steps:
+            steps.write("\n".join(["@echo off", *lines, ""]))
+        return self.run("cmd", "/c", "steps.bat", **options)
+
+    def doctor(self, tool, *arguments, **options):
+        return Report(self.tool(tool, "doctor", "--json", *arguments, status=None, **options))
