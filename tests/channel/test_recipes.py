@@ -29,3 +29,12 @@ def test_every_release_renders_with_its_own_cuda():
     for name, release in catalog.releases().items():
         versions = {target.name: target.version for target in planned(Variant(name, "3.5", "gpu"))}
         assert (versions["libcntk"], versions["cntk-cuda-runtime"]) == (name, release.cuda)
+
+
+def test_a_windows_stack_is_made_of_windows_packages_that_each_have_a_test():
+    for python in catalog.data()["win-64"]["pythons"]:
+        variant = Variant("2.7", python, "gpu", "win-64")
+        targets = recipes.plan((name, variant) for name in variant.packages(full=True))
+        assert {"cntk-msvcr120", "numpy", "h5py", "cntk-cudnn"} <= {t.name for t in targets}
+        assert not [s for t in targets for s in t.sources if "cntk" in s.file and "linux" in s.file]
+        assert all((catalog.RECIPES / t.folder / "run_test.py").exists() for t in targets)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import proofs
 import pytest
+from doctoring import Report
 from support import ROOT, run, slow, tool
 
 MARKERS = {
@@ -32,6 +33,9 @@ def test_the_build_stack_works_beside_a_stack(site, python, device, tmp_path):
     for flag, marker in (MARKERS | {f"--with-py{python[::2]}-path": "bin/python"}).items():
         assert Path(flags[flag], marker).is_file()
     assert "libmkldnn" in result.stderr
+
+    report = Report(tool("doctor", "--profile", "build", "--json", "-p", prefix))
+    assert report.problems.keys() <= {"build.cuda", "build.cudnn", "build.cub"}, report
 
     run("cp", ROOT / "recipes/cntk-swig/twice.i", tmp_path)
     run("sh", ROOT / "recipes/cntk-swig/test_wrap.sh", prefix)

@@ -1,6 +1,5 @@
-"""Machines with no network, containers, and more than one host."""
+"""Machines with no network, and more than one host."""
 
-import json
 import os
 import shutil
 import signal
@@ -27,34 +26,6 @@ def test_a_pack_works_elsewhere_with_no_network_and_no_conda(site, builder, user
     assert "WARN" not in result.stdout
     for proof in proofs.ALL:
         proof(tmp_path / "cntk", tmp_path, alone)
-
-
-@pytest.mark.slow
-def test_buildah_builds_the_image_and_it_trains(site, builder, trixie, tmp_path):
-    site.stack()
-    options = ["--base", "localhost/base", "--jupyter", "--output", "context"]
-    printed = tool("dockerfile", *options, env=builder).stdout
-    assert "-p 127.0.0.1:8888:8888" in printed
-
-    storage = ["--root", tmp_path / "images", "--runroot", tmp_path / "run"]
-    buildah = ["buildah", *storage, "--storage-driver", "vfs"]
-    base = run(*buildah, "from", "scratch").stdout.strip()
-    run(*buildah, "add", base, trixie, "/")
-    run(*buildah, "config", "--env", "PATH=/usr/bin:/bin", base)
-    run(*buildah, "commit", "--rm", base, "localhost/base")
-    run(*buildah, "bud", "--isolation", "chroot", "--pull-never", "-t", "cntk", "context")
-
-    config = json.loads(run(*buildah, "inspect", "cntk").stdout)["OCIv1"]["config"]
-    assert not [word for word in config["Cmd"] if "token" in word]
-    container = run(*buildah, "from", "--pull-never", "cntk").stdout.strip()
-    inside = [*buildah, "run", "--isolation", "chroot", container, "--", *config["Entrypoint"]]
-    steps = "id -u; echo $LD_LIBRARY_PATH; jupyter notebook --version; cntk-env check"
-    assert run(*inside, "sh", "-ec", steps).stdout.splitlines() == [
-        "1000",
-        "/opt/cntk/lib/cntk/lib",
-        "6.3.0",
-        "FeedForwardNet trained on the CPU, to an error of 0.069.",
-    ]
 
 
 @pytest.fixture

@@ -1,0 +1,24 @@
+import json
+
+from support import write
+
+from cntk_env.catalog import Variant
+from cntk_env.channel import recipes
+from cntk_env.channel.store import Store
+
+
+def test_a_channel_without_win_64_gains_it_and_keeps_its_packages(tmp_path):
+    def libcntk(platform):
+        graph = recipes.plan([("libcntk", Variant("2.7", "3.6", "cpu", platform))])
+        return next(target for target in graph if target.name == "libcntk")
+
+    package = write(tmp_path / f"linux-64/libcntk-2.7-cpu_h{libcntk('linux-64').key}_0.conda")
+    write(tmp_path / "cntk-env.json", '{"format": 1}')
+    write(tmp_path / "noarch/repodata.json", '{"packages.conda": {}}')
+    write(tmp_path / "linux-64/repodata.json", json.dumps({"packages.conda": {package.name: {}}}))
+
+    store = Store(tmp_path)
+    store.prepare()
+    assert (tmp_path / "win-64/repodata.json").exists()
+    assert store.current(libcntk("linux-64")) == package
+    assert not store.has(libcntk("win-64"))

@@ -1,0 +1,48 @@
+"""Container images, built by buildah on a local Debian base."""
+
+import json
+
+import pytest
+from support import run, tool
+
+pytestmark = pytest.mark.slow
+TRAINED = "FeedForwardNet trained on the CPU, to an error of 0.069"
+
+
+@pytest.fixture
+def build(site, builder, trixie, tmp_path):
+    """Returns what `dockerfile` printed, the image's settings, and a way to run a line in it."""
+
+    def make(*options):
+        site.stack()
+        printed = tool("dockerfile", "--base", "localhost/base", *options, env=builder).stdout
+        storage = ["--root", tmp_path / "images", "--runroot", tmp_path / "run"]
+        buildah = ["buildah", *storage, "--storage-driver", "vfs"]
+        base = run(*buildah, "from", "scratch").stdout.strip()
+        run(*buildah, "add", base, trixie, "/")
+        run(*buildah, "config", "--env", "PATH=/usr/bin:/bin", base)
+        run(*buildah, "commit", "--rm", base, "localhost/base")
+        run(*buildah, "bud", "--isolation", "chroot", "--pull-never", "-t", "cntk", "cntk-image")
+
+        config = json.loads(run(*buildah, "inspect", "cntk").stdout)["OCIv1"]["config"]
+        container = run(*buildah, "from", "--pull-never", "cntk").stdout.strip()
+        inside = [*buildah, "run", "--isolation", "chroot", container, "--", *config["Entrypoint"]]
+        return printed, config, lambda line: run(*inside, "sh", "-ec", line).stdout
+
+    return make
+
+
+def test_the_jupyter_image_trains_as_a_plain_user(build):
+    printed, config, inside = build("--jupyter")
+    assert "-p 127.0.0.1:8888:8888" in printed
+    assert not [word for word in config["Cmd"] if "token" in word]
+    steps = "id -u; echo $LD_LIBRARY_PATH; jupyter notebook --version; cntk-env check"
+    assert inside(steps).splitlines() == ["1000", "/opt/cntk/lib/cntk/lib", "6.3.0", TRAINED + "."]
+
+
+def test_the_gpu_image_builds_and_trains_with_no_gpu(build):
+    printed, config, inside = build("--gpu", "--python", "2.7")
+    assert "--gpus all" in printed
+    assert "NVIDIA_REQUIRE_CUDA=cuda>=10.0" in config["Env"]
+    assert inside("cntk-env check").startswith(TRAINED + ". No GPU is in use")
+    assert inside("find /opt /home -name '*.conda' -o -name pkgs") == ""
