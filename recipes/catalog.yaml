@@ -186,6 +186,9 @@ win-64:
         - pillow==8.3.2
         - requests==2.27.1
       packages:
+        setuptools: &setuptools  # for pip; conda-forge's mirrors may have none for Python 3.5
+          file: setuptools-44.1.1-py2.py3-none-any.whl
+          sha256: 27a714c09253134e60a6fa68130f78c7037e5562c4f21f8f318f2ae900d152d5
         numpy:
           file: numpy-1.19.5-cp36-cp36m-win_amd64.whl
           sha256: dbd18bcf4889b720ba13a27ec2f2aac1981bd41203b3a3b27ba7a33f88ae4827
@@ -212,6 +215,7 @@ win-64:
         - pillow==7.2.0
         - requests==2.25.1
       packages:
+        setuptools: *setuptools
         numpy:
           file: numpy-1.18.5-cp35-cp35m-win_amd64.whl
           sha256: 965df25449305092b23d5145b9bdaeb0149b6e41a77a7d728b1644b3c99277c1
@@ -350,9 +354,7 @@ sources:
   pip:
     file: pip-20.3.4-py2.py3-none-any.whl
     sha256: 217ae5161a0e08c0fb873858806e3478c9775caffce5168b50ec885e358c199d
-  setuptools:
-    file: setuptools-44.1.1-py2.py3-none-any.whl
-    sha256: 27a714c09253134e60a6fa68130f78c7037e5562c4f21f8f318f2ae900d152d5
+  setuptools: *setuptools
   wheel:
     file: wheel-0.37.1-py2.py3-none-any.whl
     sha256: 4bdcd7d840138086126cd09254dc6195fb4fc6f01c050a1d7236f2630db1d22a

@@ -17,12 +17,14 @@ assert sys.platform == "win32"
 def after_hooks() -> dict[str, str]:
     if os.environ.pop("_CNTK_ENV_PREFIX") != os.environ.get("CONDA_PREFIX"):
         return dict(os.environ)  # a virtual environment, which has none
+    hooks = sorted(Path(os.environ["CONDA_PREFIX"]).glob("etc/conda/activate.d/*.bat"))
     ours = {
+        "_CNTK_ENV_HOOKS": " ".join(f'"{hook}"' for hook in hooks),
         "_CNTK_ENV_PYTHON": sys.executable,
-        "_CNTK_ENV_HOOKS": f'"{Path(__file__).with_name("hooks.bat")}"',
+        "_CNTK_ENV_RUNNER": f'"{Path(__file__).with_name("hooks.bat")}"',
     }
     listing = subprocess.run(
-        [os.environ["COMSPEC"], "/d", "/c", "call", "%_CNTK_ENV_HOOKS%"],
+        [os.environ["COMSPEC"], "/d", "/c", "call", "%_CNTK_ENV_RUNNER%"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         env={**os.environ, **ours},

@@ -28,6 +28,7 @@ requirements:
     - libcntk {{ cntk_release }}.* {{ device }}_*
     - cntk-activate * win_*
     - cntk-env
+    - setuptools
     # Ours, on OpenBLAS. conda-forge's build strings have no underscore there.
     - numpy * {{ tag }}_h*
     - scipy * {{ tag }}_h*

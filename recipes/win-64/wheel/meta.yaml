@@ -32,5 +32,5 @@ requirements:
 {% endfor %}
 
 about:
-  license: {{ "MIT" if package_name == "pyyaml" else "BSD-3-Clause" }}
+  license: {{ "MIT" if package_name in ("pyyaml", "setuptools") else "BSD-3-Clause" }}
   summary: The project's own wheel, for CNTK on Windows

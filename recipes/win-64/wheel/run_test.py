@@ -1,4 +1,4 @@
-"""The package's compiled part works."""
+"""The package works, its compiled part too."""
 
 import os
 
@@ -11,6 +11,10 @@ elif name == "scipy":
     import scipy.sparse
 
     assert (scipy.sparse.eye(2).tocsr() * [1, 2]).tolist() == [1, 2]
+elif name == "setuptools":
+    import pkg_resources
+
+    assert pkg_resources.get_distribution(name).version == os.environ["PKG_VERSION"]
 elif name == "h5py":
     import h5py
 

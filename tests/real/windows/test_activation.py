@@ -61,7 +61,7 @@ def test_round_trip_in_cmd(wine, stack, before):
     prefix = wine.path(stack())
     show = "import json, os, sys; json.dump(dict(os.environ), open(sys.argv[1], 'w'))"
     lines = scenario(
-        *(rf'call "%%CONDA_PREFIX%%\etc\conda\{s}activate.d\cntk.bat"' for s in ("", "de")),
+        *(rf'call "%CONDA_PREFIX%\etc\conda\{s}activate.d\cntk.bat"' for s in ("", "de")),
         r'set "PYTHONPATH=C:\mine;%PYTHONPATH%"',
         lambda name: rf'"%CONDA_PREFIX%\python.exe" -c "{show}" {name}',
     )

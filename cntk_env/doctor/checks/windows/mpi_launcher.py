@@ -12,6 +12,6 @@ def check(facts: Facts) -> Finding:
         return Finding(
             "ok",
             "the MS-MPI that is installed in Windows comes before any in the environment: "
-            'start ranks with its "%MSMPI_BIN%mpiexec"',
+            r'start ranks with "%ProgramFiles%\Microsoft MPI\Bin\mpiexec"',
         )
     return Finding("ok", f"start ranks with {library.path.with_name('mpiexec.exe')}")
