@@ -80,10 +80,12 @@ class Client:
 def users_client(home: Home) -> Client | None:
     """The one that the user's shell is set up for, or else the first on PATH."""
     configured = [os.environ.get(variable) for variable in ("CONDA_EXE", "MAMBA_EXE")]
-    for candidate in (*configured, "conda", "mamba", "micromamba"):
+    # Not conda.bat: cmd would read the arguments as its own language.
+    names = [name + ".exe" * host.WINDOWS for name in ("conda", "mamba", "micromamba")]
+    for candidate in (*configured, *names):
         program = candidate and shutil.which(candidate)
         if program and not Path(program).is_relative_to(home / "toolchain"):
-            return Client(Path(program).stem if host.WINDOWS else Path(program).name, (program,))
+            return Client(Path(program).name.removesuffix(".exe"), (program,))
     return None
 
 

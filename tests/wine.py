@@ -9,7 +9,7 @@ from support import run, scratch_variables
 
 # wine's own copies of the VC++ runtimes are incomplete, and would hide that ours are missing.
 NATIVE = "ucrtbase,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140"
-OVERRIDES = f"{NATIVE}=n,b;msvcr120=n;mscoree,mshtml,winedbg.exe,_wmi.pyd=d"
+OVERRIDES = f"{NATIVE}=n,b;msvcr120=n;mscoree,mshtml,winedbg.exe,explorer.exe,_wmi.pyd=d"
 
 
 class Wine:

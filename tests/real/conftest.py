@@ -95,6 +95,17 @@ def copy(site, tmp_path):
     return make
 
 
+@pytest.fixture
+def as_wsl(tmp_path):
+    """bwrap's options that put tmp_path/wsl where WSL2 has its driver."""
+    point = Path("/usr/lib/wsl")
+    is_ours = not point.exists()
+    point.mkdir(exist_ok=True)
+    yield ["--bind", tmp_path / "wsl", point]
+    if is_ours:
+        point.rmdir()
+
+
 @pytest.fixture(autouse=True)
 def _free_the_disk(tmp_path):
     yield

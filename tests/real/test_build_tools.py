@@ -6,7 +6,7 @@ from pathlib import Path
 import proofs
 import pytest
 from doctoring import Report
-from support import ROOT, run, slow, tool
+from support import ROOT, run, tool
 
 MARKERS = {
     "--with-mkl": "include/mkl_version.h",
@@ -19,9 +19,8 @@ MARKERS = {
 }
 
 
-@pytest.mark.parametrize(
-    ("python", "device"), [("3.6", "gpu"), slow("3.5", "cpu"), slow("2.7", "cpu")]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("python", "device"), [("3.6", "gpu"), ("3.5", "cpu"), ("2.7", "cpu")])
 def test_the_build_stack_works_beside_a_stack(site, python, device, tmp_path):
     site.stack(), site.build("--build-tools")
     prefix = tmp_path / "env"

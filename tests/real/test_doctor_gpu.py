@@ -61,11 +61,9 @@ def test_hidden_cards(gpu, tmp_path):
     )
 
 
-def test_wsl2_and_a_lock_folder_that_is_read_only(gpu, tmp_path):
+def test_wsl2_and_a_lock_folder_that_is_read_only(gpu, as_wsl, tmp_path):
     fakes.driver(tmp_path / "wsl/lib", "RTX2070")
-    os.makedirs("/usr/lib/wsl", exist_ok=True)
-    mounts = ["--bind", tmp_path / "wsl", "/usr/lib/wsl"]
-    mounts += ["--ro-bind", tmp_path, os.path.realpath("/var/lock")]
+    mounts = [*as_wsl, "--ro-bind", tmp_path, os.path.realpath("/var/lock")]
     report = ask(gpu, before=sandbox(*mounts))
     assert "WSL2" in report["platform.system"]
     assert "RTX 2070" in report["gpu.cards"]

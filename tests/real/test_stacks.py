@@ -1,7 +1,6 @@
 """CNTK itself, not activated."""
 
 import hashlib
-import os
 import re
 import shutil
 import zipfile
@@ -77,11 +76,10 @@ def test_vendors_files_are_byte_for_byte_with_notices(site):
 
 
 @pytest.mark.parametrize("wsl", [False, True])
-def test_a_real_driver_is_the_one_that_answers(site, tmp_path, wsl):
+def test_a_real_driver_is_the_one_that_answers(site, as_wsl, tmp_path, wsl):
     variables, before = fakes.driver(tmp_path / "wsl/lib", "V100"), []
     if wsl:
-        os.makedirs("/usr/lib/wsl", exist_ok=True)
-        variables, before = {}, sandbox("--bind", tmp_path / "wsl", "/usr/lib/wsl")
+        variables, before = {}, sandbox(*as_wsl)
         before[0] = shutil.which("bwrap")
     code = (
         "import cntk, ctypes; f = ctypes.CDLL('libcntk-nvml.so').nvmlErrorString;"
@@ -99,6 +97,7 @@ def test_a_second_python_stores_no_native_library_twice(site):
     assert [p for p in libraries if not (first / p).samefile(second / p)] == []
 
 
+@pytest.mark.slow
 def test_a_model_moves_from_the_oldest_release_to_the_newest_python(site, tmp_path):
     old = site.stack("3.6", "cpu", "2.5.1")
     for proof in proofs.ALL:

@@ -2,20 +2,24 @@
 
 import json
 
-from support import run, site_packages, tool, write
+import pytest
+from support import run, site_packages, slow, tool, write
 
 
 def listing(prefix):
     return run("find", prefix, "-type", "f", "-printf", "%p %s %T@\n").stdout
 
 
-def test_microsofts_own_tests_pass_and_change_nothing(site, builder):
+@pytest.mark.parametrize(
+    ("words", "least"), [(["io_tests", "non_linear", "learner"], 300), slow([], 1575)]
+)
+def test_microsofts_own_tests_pass_and_change_nothing(site, builder, words, least):
     prefix = site.stack()
     before = listing(prefix)
-    result = tool("check", "-p", prefix, "--suite", "--json", env=builder)
+    result = tool("check", "-p", prefix, "--json", "--suite", *words, env=builder)
     summary = json.loads(result.stdout)
     assert summary["unexpected_failures"] == {}
-    assert summary["passed"] >= 1575
+    assert summary["passed"] >= least
     assert "io/tests/io_tests.py" in result.stderr
     assert listing(prefix) == before
 

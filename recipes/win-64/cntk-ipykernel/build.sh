@@ -5,6 +5,8 @@ set -euo pipefail
 private=$PREFIX/Library/lib/cntk/kernel notices=$PREFIX/share/licenses/cntk-ipykernel
 mkdir -p "$private" "$notices" "$PREFIX/Lib/site-packages"
 rm -rf wheels/*/*.data
+# Type stubs of other libraries, whose paths come close to Windows' limit of 260 characters.
+rm -r wheels/jedi/jedi/third_party/{django-stubs,typeshed/third_party/*/*/}
 mv wheels/*/*.dist-info "$notices"
 mv wheels/*/* "$private"
 echo ../../Library/lib/cntk/kernel >"$PREFIX/Lib/site-packages/cntk-ipykernel.pth"

@@ -60,7 +60,7 @@ def stack(wine, base):
 
 @pytest.fixture
 def aside():
-    """Takes files away, or puts some in, until the test ends."""
+    """Moves files, until the test ends."""
     moved = []
 
     def move(path, to):

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pefile
 import proofs
 import pytest
 from pytest import approx
@@ -32,6 +33,16 @@ def test_it_imports_quietly_and_reads_images(wine, stack, python, device, tmp_pa
     assert result.stdout + result.stderr == ""
     listing = proofs.write_images(tmp_path, wine.path(tmp_path))
     proofs.check_images(wine.python(prefix, PROGRAMS / "images.py", listing))
+
+
+def test_the_msvcr120_stand_in_has_all_that_mklml_imports(stack):
+    """wine would load MKLML without some of them. Windows would not."""
+    folder = stack() / "Library/lib/cntk"
+    mkl = pefile.PE(folder / "deps/mklml.dll", fast_load=True)
+    mkl.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_IMPORT"]])
+    (wanted,) = (entry for entry in mkl.DIRECTORY_ENTRY_IMPORT if entry.dll == b"MSVCR120.dll")
+    offered = pefile.PE(folder / "fallback/msvcr120.dll").DIRECTORY_ENTRY_EXPORT.symbols
+    assert {symbol.name for symbol in wanted.imports} == {symbol.name for symbol in offered}
 
 
 def test_the_gpu_build_saves_a_model_that_linux_loads(wine, stack, site, tmp_path):
