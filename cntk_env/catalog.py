@@ -74,9 +74,8 @@ def supports(release: str, python: str, platform: str = host.PLATFORM) -> bool:
     entry = data()["pythons"].get(python)
     if entry is None or release not in entry.get("releases", data()["releases"]):
         return False
-    return platform == host.LINUX_64 or python in data()["releases"][release][platform].get(
-        "wheels", ()
-    )
+    wheels = data()["releases"][release][platform].get("wheels", ())
+    return platform == host.LINUX_64 or python in wheels
 
 
 def require_known(what: str, value: str, known: Iterable[str]) -> None:

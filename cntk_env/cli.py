@@ -5,7 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from cntk_env import __version__
+from cntk_env import __version__, host
 from cntk_env.errors import CntkEnvError
 
 COMMANDS = {
@@ -25,6 +25,7 @@ COMMANDS = {
 }
 # Called by the activation hook and by kernel specs.
 INTERNAL = ("first-check", "kernel-start")
+LINUX_ONLY = ("source", "wheels", "pack", "dockerfile")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -40,13 +41,15 @@ def build_parser() -> argparse.ArgumentParser:
     for name, subparser in parsers.items():
         module = importlib.import_module("cntk_env.commands." + name.replace("-", "_"))
         module.configure(subparser)
-        subparser.set_defaults(run=module.run)
+        subparser.set_defaults(run=module.run, command_name=name)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     try:
+        if args.command_name in LINUX_ONLY:
+            host.require_linux(f"`{args.command_name}`")
         return int(args.run(args))
     except CntkEnvError as error:
         print(f"cntk-env: {error}", file=sys.stderr)

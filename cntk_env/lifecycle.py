@@ -1,7 +1,9 @@
 """Creates and removes environments, and never touches a file that is not a package's or ours."""
 
 import os
+import shutil
 import tempfile
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +21,7 @@ UNFINISHED_VENV = "etc/cntk/unfinished"
 # What a virtual environment has that no wheel lists: its Python and its activation scripts.
 VENV_FILES = "etc/cntk/venv.json"
 FORMAT = 1
+TRASH = ".cntk-env-trash"
 
 
 def require_vacant(prefix: Path) -> None:
@@ -130,6 +133,17 @@ def _installed_files(environment: Environment) -> set[Path]:
     return owned
 
 
+def _delete(path: Path, trash: Path) -> None:
+    """Windows can only move a running program, or any hard link to it in another environment."""
+    try:
+        path.unlink()
+    except PermissionError:
+        if not host.WINDOWS:
+            raise
+        trash.mkdir(exist_ok=True)
+        path.rename(trash / uuid.uuid4().hex)
+
+
 def remove(environment: Environment) -> list[Path]:
     """Returns the files that no installer put there. They stay."""
     prefix = environment.prefix
@@ -139,12 +153,7 @@ def remove(environment: Environment) -> list[Path]:
             f"{prefix} is not an environment of cntk-env's, and was left as it is; "
             "remove it with the tool that made it"
         )
-    if host.WINDOWS and host.own_prefix() == prefix.resolve():
-        raise CntkEnvError(
-            f"Windows cannot delete the cntk-env that runs from {prefix}; deactivate it, and use "
-            "the cntk-env of another environment"
-        )
-    owned = _installed_files(environment)
+    owned, trash = _installed_files(environment), prefix.parent / TRASH
 
     def is_installed(path: Path) -> bool:
         if path.suffix == ".pyc":
@@ -158,12 +167,13 @@ def remove(environment: Environment) -> list[Path]:
         links = [name for name in subfolders if Path(folder, name).is_symlink()]
         for path in (Path(folder, name) for name in names + links):
             if is_installed(path):
-                path.unlink()
+                _delete(path, trash)
             else:
                 kept.append(path)
         with suppress(OSError):  # not empty
             os.rmdir(folder)
     with suppress(OSError):
         prefix.rmdir()
+    shutil.rmtree(trash, ignore_errors=True)  # what is still in use waits for the next removal
     locate.set_registered(prefix, False)
     return sorted(kept)

@@ -24,7 +24,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _suite(environment: Environment, args: argparse.Namespace) -> int:
     from cntk_env.check import expectations, suite
 
-    host.require_linux("--suite")
     if args.device == "gpu":
         raise UsageError("--suite runs on the CPU only")
     home = Home.locate().claim()
@@ -43,6 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
     environment = locate.find_cntk(args.name, args.prefix)
     if args.suite is not None:
+        host.require_linux("--suite")
         return _suite(environment, args)
     result = training.run(environment, args.device)
     print(json.dumps(result.as_json()) if args.json else training.describe(environment, result))

@@ -83,7 +83,6 @@ def _with_pip(home: Home, args: argparse.Namespace, python: str) -> tuple[Enviro
     from cntk_env import interpreters, toolchain, venvs
     from cntk_env.channel.build import build
 
-    host.require_linux("--venv")
     given = None if python[:1].isdigit() and "/" not in python else interpreters.inspect(python)
     variant = choose_variant(args, given.version if given else python)
     prefix = _vacant(args.venv)
@@ -99,6 +98,8 @@ def run(args: argparse.Namespace) -> int:
     from cntk_env.check import training
 
     catalog.require_supported_machine()
+    if args.venv:
+        host.require_linux("--venv")
     make = _with_pip if args.venv else _with_conda
     environment, activate = make(Home.locate(), args, args.python or catalog.default("python"))
     result = training.run(environment)

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import catalog, files, host, process
+from cntk_env import catalog, files, process
 from cntk_env.catalog import Variant
 from cntk_env.commands import options
 from cntk_env.errors import CntkEnvError
@@ -21,7 +21,6 @@ def run(args: argparse.Namespace) -> int:
     from cntk_env import containers, lifecycle, packing, toolchain
     from cntk_env.channel.build import build
 
-    host.require_linux("`dockerfile`")
     catalog.require_supported_machine()
     release, python = (
         args.cntk or catalog.default("release"),

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import host, process
+from cntk_env import process
 from cntk_env.commands import options
 from cntk_env.errors import UsageError
 from cntk_env.home import Home
@@ -15,7 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from cntk_env import locate, packing, toolchain
 
-    host.require_linux("`pack`")
     home, environment = Home.locate(), locate.find_cntk(args.name, args.prefix)
     archive = args.output or Path(environment.prefix.name + packing.SUFFIX)
     if not archive.name.endswith(packing.SUFFIX):

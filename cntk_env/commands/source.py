@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import catalog, host, process, source_link
+from cntk_env import catalog, process, source_link
 from cntk_env.commands import options
 from cntk_env.environment import Environment
 from cntk_env.errors import CntkEnvError
@@ -38,7 +38,6 @@ def configure_args(environment: Environment) -> list[str]:
 def run(args: argparse.Namespace) -> int:
     from cntk_env import locate
 
-    host.require_linux("`source`")
     environment = locate.find(args.name, args.prefix)
     if args.action == "link":
         print(f"From the next activation, cntk is {source_link.link(environment, args.clone)}")

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import host, process
+from cntk_env import process
 from cntk_env.commands import options
 from cntk_env.home import Home
 
@@ -16,7 +16,6 @@ def run(args: argparse.Namespace) -> int:
     from cntk_env.channel.build import build
     from cntk_env.wheels import house
 
-    host.require_linux("`wheels`")
     home, variants, folder = Home.locate(), options.variants(args), args.output.absolute()
     with toolchain.exclusive(home):
         build(home, [(variant.stack, variant) for variant in variants])

@@ -41,8 +41,11 @@ CHECKS: dict[str, tuple[str, ...]] = {
 LINUX_ONLY = ("gpu.lock", "gpu.cublas", "libraries.stack")
 # These have a module of their own in checks/windows/.
 OWN_ON_WINDOWS = (
-    *("platform.system", "variables.hooks", "libraries.resolve", "libraries.loaded"),
-    *("cpu.tuning", "mpi.launcher"),
+    "platform.system",
+    "libraries.resolve",
+    "libraries.loaded",
+    "cpu.tuning",
+    "mpi.launcher",
 )
 
 

@@ -109,13 +109,10 @@ def _judge(need: Any, variables: Mapping[str, str]) -> tuple[Finding, str | None
     except (UnmetError, OSError) as error:
         message = f"needs {need['what']}: {error}"
         if "optional" in need:
-            return Finding(
-                "warn", f"{message}. Without it, {need['optional']}", need.get("fix")
-            ), version
-        return Finding("fail", message, need.get("fix")), version
-    return Finding(
-        "ok", f"{need['what']}: {where}" + (f", version {version}" if version else "")
-    ), version
+            message += f". Without it, {need['optional']}"
+        return Finding("warn" if "optional" in need else "fail", message, need.get("fix")), version
+    found = f"{where}, version {version}" if version else where
+    return Finding("ok", f"{need['what']}: {found}"), version
 
 
 def examine(name: str, prefix: Path | None) -> dict[str, Finding]:

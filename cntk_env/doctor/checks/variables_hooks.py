@@ -1,9 +1,17 @@
 """The activation hooks run, and have run if the environment is active."""
 
-from cntk_env import process
+from cntk_env import host, process
 from cntk_env.doctor import paths
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding
+
+if host.WINDOWS:
+    VARIABLES, ENTRY, AFFECTED = ["PYTHONPATH"], "Library/lib/cntk/python", "cntk_check does not"
+    LIST, SOURCE, HOOK = ["dir"], "call", "cntk.bat"
+else:
+    VARIABLES, ENTRY = ["LD_LIBRARY_PATH", "PYTHONPATH"], "lib/cntk/lib"
+    AFFECTED = "a plug-in of your own may not"
+    LIST, SOURCE, HOOK = ["ls", "-l"], ".", "cntk.sh"
 
 
 def check(facts: Facts) -> Finding:
@@ -12,18 +20,18 @@ def check(facts: Facts) -> Finding:
         return Finding(
             "fail",
             f"activation breaks off: a script in {folder} {facts.hooks.failure}",
-            process.quote("ls", "-l", folder),
+            process.quote(*LIST, folder),
         )
     if "cntk-activate" not in facts.environment.packages:
         return Finding("skip", "our hooks are not installed")
     if not facts.is_active:
         return Finding("ok", "installed; the environment is not active")
-    ours = facts.environment.library_folders[0].resolve()
-    if ours in (entry.resolve() for entry in paths.entries(facts, "LD_LIBRARY_PATH")):
-        return Finding("ok", "LD_LIBRARY_PATH and PYTHONPATH are set")
+    ours = (facts.prefix / ENTRY).resolve()
+    if ours in (entry.resolve() for entry in paths.entries(facts, VARIABLES[0])):
+        return Finding("ok", f"the hooks have set {' and '.join(VARIABLES)}")
     return Finding(
         "warn",
-        "the environment is active, but LD_LIBRARY_PATH lacks its folder: the hooks did not run, "
-        "or the variable was replaced. CNTK loads anyway; a plug-in of your own may not",
-        process.quote(".", folder / "cntk.sh"),
+        f"the environment is active, but {VARIABLES[0]} lacks its folder: the hooks did not run, "
+        f"or the variable was replaced. CNTK loads anyway; {AFFECTED}",
+        process.quote(SOURCE, folder / HOOK),
     )

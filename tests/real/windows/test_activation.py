@@ -39,7 +39,7 @@ def test_the_first_activation_trains_once_and_the_doctor_passes(wine, stack):
     assert [name for name in checks if checks[name]["status"] not in ("ok", "skip")] == [
         "gpu.driver"
     ]
-    assert checks["variables.hooks"]["message"] == "PYTHONPATH is set"
+    assert checks["variables.hooks"]["message"] == "the hooks have set PYTHONPATH"
     assert "passed on the CPU" in checks["activation.record"]["message"]
 
 

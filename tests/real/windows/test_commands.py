@@ -33,9 +33,8 @@ def test_create_full_list_and_remove(wine, base):
     )
     assert "everything" in wine.tool(base, "kernel", "list").stdout
 
-    assert "another environment" in wine.tool(prefix, "remove", "-p", prefix, status=1).stderr
     mine = write(prefix / "thesis.txt")
-    wine.tool(base, "remove", "-n", "everything")
+    wine.tool(prefix, "remove", "-n", "everything")
     assert list(prefix.rglob("*")) == [mine]
     assert "everything" not in wine.tool(base, "kernel", "list").stdout
 
@@ -60,7 +59,7 @@ def test_conda_makes_the_ymls_environment_and_has_the_plugin(wine, base):
         ("create -p a;b", 1, "semicolon"),
         ("create --venv here", 1, "needs Linux or WSL2"),
         ("channel build", 1, "--platform win-64"),
-        ("pack", 1, "needs Linux or WSL2"),
+        ("wheels", 1, "needs Linux or WSL2"),
     ],
 )
 def test_a_clear_error(wine, base, arguments, status, words):
