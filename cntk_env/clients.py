@@ -44,12 +44,15 @@ class Client:
         """Installs into a prefix that has a conda-meta/history, from our channels alone."""
         sources = [word for channel in (*channels, "conda-forge") for word in ("-c", channel)]
         arguments = ["install", "-y", "-p", str(prefix), "--override-channels", *sources, *options]
+        # conda would first solve against current_repodata.json, which has no old package.
+        settings = {"CONDA_REPODATA_FNS": "repodata.json", **self.settings}
+        if host.WINDOWS:  # under strict priority, our Python 2.7 would hide conda-forge's Pythons
+            settings["CONDA_CHANNEL_PRIORITY"] = "flexible"
         process.run_logged(
             [*self.command, *arguments, *specs],
             log,
             f"install into {prefix} with {self.name}",
-            # conda would first solve against current_repodata.json, which has no old package.
-            child_environment(CONDA_REPODATA_FNS="repodata.json", **self.settings),
+            child_environment(**settings),
         )
 
     def install_exactly(self, prefix: Path, urls: Sequence[str], log: Path) -> None:

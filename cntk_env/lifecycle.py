@@ -41,7 +41,13 @@ def require_vacant(prefix: Path) -> None:
         raise CntkEnvError(f"{prefix} already holds files, and was left as it is; {advice}")
 
 
-def create(home: Home, client: clients.Client, prefix: Path, specs: Sequence[str]) -> Environment:
+def create(
+    home: Home,
+    client: clients.Client,
+    prefix: Path,
+    specs: Sequence[str],
+    pip_specs: Sequence[str] = (),
+) -> Environment:
     """An unfinished environment is completed by linking every package over it again."""
     require_vacant(prefix)
     (prefix / "conda-meta").mkdir(parents=True, exist_ok=True)
@@ -50,6 +56,9 @@ def create(home: Home, client: clients.Client, prefix: Path, specs: Sequence[str
         record.unlink(missing_ok=True)
     clients.prepare_prefix(prefix)
     client.install(prefix, specs, home.new_log("create"), [(home / "channel").as_uri()])
+    if pip_specs:
+        with step("Adding the tutorials' packages with pip"):
+            clients.run_pip(home, prefix, ["install", *pip_specs])
     locate.set_registered(prefix, True)
     (prefix / UNFINISHED).unlink()
     return Environment(prefix)

@@ -119,6 +119,9 @@ releases:
         "3.5":
           file: cntk-2.7.post2-cp35-cp35m-win_amd64.whl
           sha256: 8a572306a1cf607b18721d91c64c927d95f4996d7406e0bef10c957e0acae1b7
+        "2.7":
+          file: cntk-2.7.post2-cp27-cp27m-win_amd64.whl
+          sha256: 3bb35453fba59f659d3c1eaf88876b6f14ed85a32bf9e100311e48cfb8aaf768
         gpu:
           file: cntk_gpu-2.7.post2-cp36-cp36m-win_amd64.whl
           sha256: d1df818a54195e55d5dd8ba1d2798484d300e44f1d2b2bab802c8073327319ff
@@ -171,9 +174,10 @@ releases:
 
 # What CNTK needs on Windows beside its own wheel. These come from PyPI, whose numpy and scipy are
 # built on OpenBLAS: conda-forge's bring a second MKL and OpenMP runtime there.
-# packages: each becomes a conda package of that name
-# kernel:   ipykernel and what it imports, for cntk-ipykernel
-# full:     what `create --full` and envs/ add with pip
+# packages:    each becomes a conda package of that name
+# kernel:      ipykernel and what it imports, for cntk-ipykernel
+# full:        what `create --full` and envs/ add with pip
+# interpreter: conda-forge's packages that make up `python`, where its own cannot be installed
 win-64:
   requires: {scipy: [numpy], h5py: [numpy, six]}
   pythons:
@@ -186,7 +190,7 @@ win-64:
         - pillow==8.3.2
         - requests==2.27.1
       packages:
-        setuptools: &setuptools  # for pip; conda-forge's mirrors may have none for Python 3.5
+        setuptools: &setuptools  # for pip; conda-forge's mirrors may have none for an old Python
           file: setuptools-44.1.1-py2.py3-none-any.whl
           sha256: 27a714c09253134e60a6fa68130f78c7037e5562c4f21f8f318f2ae900d152d5
         numpy:
@@ -233,33 +237,76 @@ win-64:
           sha256: 5120c64646e75f6db20cc16b9a94203926ead5d633de9feba4f137004241221d
         - file: tornado-6.1-cp35-cp35m-win_amd64.whl
           sha256: fa2ba70284fa42c2a5ecb35e322e68823288a4251f9ba9cc77be04ae15eada68
+    "2.7":
+      full:
+        - notebook==5.7.8
+        - matplotlib==2.2.5
+        - pandas==0.24.2
+        - scikit-learn==0.20.4
+        - pillow==6.2.2
+        - requests==2.25.1
+      interpreter:
+        - file: win-64/python-2.7.15-h2880e7c_1011_cpython.tar.bz2
+          sha256: eb57f53a5c3dbdc5831728673088fa5401d7a1b59b7788915856940b58720d49
+        - file: win-64/vs2008_runtime-9.0.30729.6161-0.tar.bz2
+          sha256: 5fe2fc1fea05e33560b414792ef9b3107c5471a6554e35195f3b79c4b08b1c13
+      packages:
+        setuptools: *setuptools
+        numpy:
+          file: numpy-1.16.6-cp27-cp27m-win_amd64.whl
+          sha256: 7a5a1f49a643aa1ab3e0579da0a48b8a48ea4369eb63c5065459d0a37f430237
+        scipy:
+          file: scipy-1.2.3-cp27-cp27m-win_amd64.whl
+          sha256: 8533e8c2e467eed913a0aa4fac09c9fb824f32d1ab1121db3a50845f9b347825
+        h5py:
+          file: h5py-2.10.0-cp27-cp27m-win_amd64.whl
+          sha256: 13c87efa24768a5e24e360a40e0bc4c49bcb7ce1bb13a3a7f9902cec302ccd36
+        pyyaml:
+          file: PyYAML-5.3.1-cp27-cp27m-win_amd64.whl
+          sha256: 240097ff019d7c70a4922b6869d8a86407758333f02203e0fc6ff79c5dcede76
+        enum34:
+          file: enum34-1.1.10-py2-none-any.whl
+          sha256: a98a201d6de3f2ab3db284e70a33b0f896fbf35f8086594e8c9e74b909058d53
+      kernel:
+        - file: backports.functools_lru_cache-1.6.4-py2.py3-none-any.whl
+          sha256: dbead04b9daa817909ec64e8d2855fb78feafe0b901d4568758e3a60559d8978
+        - file: backports.shutil_get_terminal_size-1.0.0-py2.py3-none-any.whl
+          sha256: 0975ba55054c15e346944b38956a4c9cbee9009391e41b86c68990effb8c1f64
+        - file: backports_abc-0.5-py2.py3-none-any.whl
+          sha256: 52089f97fe7a9aa0d3277b220c1d730a85aefd64e1b2664696fe35317c5470a7
+        - file: futures-3.3.0-py2-none-any.whl
+          sha256: 49b3f5b064b6e3afc3316421a3f25f66c137ae88f068abbf72830170033c5e16
+        - file: ipykernel-4.10.1-py2-none-any.whl
+          sha256: 1eee8df3cc0950373614127c67eee245c9029b40b3b230527a9a5f3b93dc6465
+        - file: ipython-5.10.0-py2-none-any.whl
+          sha256: 68eb2d70595ea5c3f9f5f8f562c9119e86b0f84de3e5d23407a142cb2a73ba11
+        - file: jupyter_client-5.3.5-py2.py3-none-any.whl
+          sha256: 325b7b9b098b6d45ba0e943c74c15a2479b1c04c13069f42082ce6c976c4b2ba
+        - file: pathlib2-2.3.5-py2.py3-none-any.whl
+          sha256: 0ec8205a157c80d7acc301c0b18fbd5d44fe655968f5d947b6ecef5290fc35db
+        - file: prompt_toolkit-1.0.18-py2-none-any.whl
+          sha256: f7eec66105baf40eda9ab026cd8b2e251337eea8d111196695d82e0c5f0af852
+        - file: Pygments-2.5.2-py2.py3-none-any.whl
+          sha256: 2a3fe295e54a20164a9df49c75fa58526d3be48e14aceba6d6b1e8ac0bfd6f1b
+        - file: pyzmq-19.0.2-cp27-cp27m-win_amd64.whl
+          sha256: 0a422fc290d03958899743db091f8154958410fc76ce7ee0ceb66150f72c2c97
+        - file: scandir-1.10.0-cp27-cp27m-win_amd64.whl
+          sha256: cb925555f43060a1745d0a321cca94bcea927c50114b623d73179189a4e100ac
+        - file: singledispatch-3.4.0.3-py2.py3-none-any.whl
+          sha256: 833b46966687b3de7f438c761ac475213e53b306740f1abfaa86e1d1aae56aa8
+        - file: tornado-5.1.1.tar.gz
+          sha256: 4e5158d97583502a7e2739951553cbd88a72076f152b4b11b64b9a10c4c49409
   kernel:  # for every Python
-    - file: backcall-0.2.0-py2.py3-none-any.whl
-      sha256: fbbce6a29f263178a1f7915c1940bde0ec2b2a967566fe1c65c1dfb7422bd255
     - file: colorama-0.4.5-py2.py3-none-any.whl
       sha256: 854bf444933e37f5824ae7bfc1e98d5bce2ebe4160d46b5edf346a89358e99da
     - file: decorator-4.4.2-py2.py3-none-any.whl
       sha256: 41fa54c2a0cc4ba648be4fd43cff00aedf5b9465c9bf18d64325bc225f08f760
-    - file: ipykernel-5.5.6-py3-none-any.whl
-      sha256: 66f824af1ef4650e1e2f6c42e1423074321440ef79ca3651a6cfd06a4e25e42f
-    - file: ipython-7.9.0-py3-none-any.whl
-      sha256: ed7ebe1cba899c1c3ccad6f7f1c2d2369464cc77dba8eebc65e2043e19cda995
     - file: ipython_genutils-0.2.0-py2.py3-none-any.whl
       sha256: 72dd37233799e619666c9f639a9da83c34013a73e8bbc79a7a6348d93c61fab8
-    - file: jedi-0.17.2-py2.py3-none-any.whl
-      sha256: 98cc583fa0f2f8304968199b01b6b4b94f469a1f4a74c1560506ca2a211378b5
-    - file: jupyter_client-6.1.12-py3-none-any.whl
-      sha256: e053a2c44b6fa597feebe2b3ecb5eea3e03d1d91cc94351a52931ee1426aecfc
     - file: jupyter_core-4.6.3-py2.py3-none-any.whl
       sha256: a4ee613c060fe5697d913416fc9d553599c05e4492d58fac1192c9a6844abb21
-    - file: parso-0.7.1-py2.py3-none-any.whl
-      sha256: 97218d9159b2520ff45eb78028ba8b50d2bc61dcc062a9682666f2dc4bd331ea
     - file: pickleshare-0.7.5-py2.py3-none-any.whl
       sha256: 9649af414d74d4df115d5d718f82acb59c9d418196b7b4290ed47a12ce62df56
-    - file: prompt_toolkit-2.0.10-py3-none-any.whl
-      sha256: 46642344ce457641f28fc9d1c9ca939b63dadf8df128b86f1b9860e59c73a5e4
-    - file: Pygments-2.11.2-py3-none-any.whl
-      sha256: 44238f1b60a76d78fc8ca0528ee429702aae011c265fe6a8dd8b63049ae41c65
     - file: python_dateutil-2.8.2-py2.py3-none-any.whl
       sha256: 961d03dc3453ebbc59dbdea9e4e11c5651520a876d0f4db161e8674aae935da9
     - file: six-1.16.0-py2.py3-none-any.whl
@@ -268,9 +315,26 @@ win-64:
       sha256: 70b4c6a1d9019d7b4f6846832288f86998aa3b9207c6821f3578a6a6a467fe44
     - file: wcwidth-0.2.5-py2.py3-none-any.whl
       sha256: beb4802a9cebb9144e99086eff703a642a13d6a0052920003a230f3294bbe784
+  kernel3:  # for Python 3
+    - file: backcall-0.2.0-py2.py3-none-any.whl
+      sha256: fbbce6a29f263178a1f7915c1940bde0ec2b2a967566fe1c65c1dfb7422bd255
+    - file: ipykernel-5.5.6-py3-none-any.whl
+      sha256: 66f824af1ef4650e1e2f6c42e1423074321440ef79ca3651a6cfd06a4e25e42f
+    - file: ipython-7.9.0-py3-none-any.whl
+      sha256: ed7ebe1cba899c1c3ccad6f7f1c2d2369464cc77dba8eebc65e2043e19cda995
+    - file: jedi-0.17.2-py2.py3-none-any.whl
+      sha256: 98cc583fa0f2f8304968199b01b6b4b94f469a1f4a74c1560506ca2a211378b5
+    - file: jupyter_client-6.1.12-py3-none-any.whl
+      sha256: e053a2c44b6fa597feebe2b3ecb5eea3e03d1d91cc94351a52931ee1426aecfc
+    - file: parso-0.7.1-py2.py3-none-any.whl
+      sha256: 97218d9159b2520ff45eb78028ba8b50d2bc61dcc062a9682666f2dc4bd331ea
+    - file: prompt_toolkit-2.0.10-py3-none-any.whl
+      sha256: 46642344ce457641f28fc9d1c9ca939b63dadf8df128b86f1b9860e59c73a5e4
+    - file: Pygments-2.11.2-py3-none-any.whl
+      sha256: 44238f1b60a76d78fc8ca0528ee429702aae011c265fe6a8dd8b63049ae41c65
 
 # The other inputs. A file's name says where it comes from: wheels and .tar.gz from PyPI,
-# .tar.bz2 from conda-forge.
+# .tar.bz2 from conda-forge's linux-64, unless it starts with another folder.
 sources:
   mkl_include:  # also for Intel's licence, which Microsoft's wheels lack
     file: mkl_include-2018.0.3-py2.py3-none-manylinux1_x86_64.whl

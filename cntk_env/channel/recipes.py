@@ -85,8 +85,10 @@ def _template(folder: str) -> jinja2.Template:
 def _recipe_folder(name: str, variant: Variant) -> str | None:
     folder = FOLDERS.get(name, name)
     if variant.platform != host.LINUX_64:
-        wheels = catalog.data()[variant.platform]["pythons"][variant.python]["packages"]
-        folder = f"{variant.platform}/{'wheel' if name in wheels else folder}"
+        entry = catalog.data()[variant.platform]["pythons"][variant.python]
+        if name == "python" and "interpreter" not in entry:
+            return None
+        folder = f"{variant.platform}/{'wheel' if name in entry['packages'] else folder}"
     return folder if (catalog.RECIPES / folder / "meta.yaml").exists() else None
 
 
@@ -119,7 +121,8 @@ def _render(name: str, folder: str, variant: Variant) -> Target:
         if "path" in source:
             digest.update(_digest(catalog.PACKAGE / Path(source["path"]).relative_to(TOOL_SOURCE)))
         else:
-            sources.append(Source(source["url"].rpartition("/")[2], source["sha256"]))
+            file = source["url"].removeprefix(values["source_cache"] + "/")
+            sources.append(Source(file, source["sha256"]))
 
     needs = meta.get("requirements", {})
     return Target(

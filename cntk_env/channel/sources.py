@@ -38,18 +38,18 @@ def fetch(home: Home, source: Source) -> None:
     cached = home / "sources" / source.file
     if cached.exists() and sha256(cached) == source.sha256:
         return
-    cached.parent.mkdir(exist_ok=True)
+    cached.parent.mkdir(parents=True, exist_ok=True)
     with step(f"Downloading {source.file}"), tempfile.TemporaryDirectory(dir=home / "work") as name:
         folder = Path(name)
         if source.file.endswith(".whl"):
             arguments = _pip_download(source, folder)
         else:
             arguments = [toolchain.WORKERS / "fetch.py", source.file, folder]
-        toolchain.run(home, arguments, home.new_log(source.file), f"download {source.file}")
-        found = sha256(folder / source.file)
+        toolchain.run(home, arguments, home.new_log(cached.name), f"download {source.file}")
+        found = sha256(folder / cached.name)
         if found != source.sha256:
             raise CntkEnvError(
                 f"{source.file} has the wrong sha256: expected {source.sha256}, got {found}. "
                 "It was not kept. A proxy or mirror may have cut it short, or sent a web page."
             )
-        (folder / source.file).replace(cached)
+        (folder / cached.name).replace(cached)

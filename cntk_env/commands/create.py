@@ -55,7 +55,7 @@ def _vacant(folder: Path) -> Path:
 
 def _with_conda(home: Home, args: argparse.Namespace, python: str) -> tuple[Environment, str]:
     """Also returns the command that activates it."""
-    from cntk_env import clients, lifecycle, locate, toolchain
+    from cntk_env import lifecycle, locate, toolchain
     from cntk_env.channel.build import build
 
     if "/" in python:
@@ -67,10 +67,8 @@ def _with_conda(home: Home, args: argparse.Namespace, python: str) -> tuple[Envi
         build(home, [(package, variant) for package in variant.packages(args.full)])
         client = toolchain.client(home)
         with step(f"Creating {prefix} with {client.name}"):
-            environment = lifecycle.create(home, client, prefix, variant.specs(args.full))
-    if extras := variant.pip_specs(args.full):
-        with step("Adding the tutorials' packages with pip"):
-            clients.run_pip(home, prefix, ["install", *extras])
+            specs = variant.specs(args.full), variant.pip_specs(args.full)
+            environment = lifecycle.create(home, client, prefix, *specs)
     hook = process.quote(".", home / "toolchain" / "etc/profile.d/conda.sh") + " && "
     activate = process.quote(client.name, "activate", prefix if args.prefix else name)
     # The clients' activation scripts do not quote these.

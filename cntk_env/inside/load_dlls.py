@@ -9,5 +9,8 @@ if __name__ == "__main__":
         try:
             ctypes.CDLL(path)
         except OSError as error:
-            print(json.dumps({"index": index, "why": str(error)}))
+            why = str(error)
+            if isinstance(why, bytes):  # Python 2.7
+                why = why.decode("mbcs")
+            print(json.dumps({"index": index, "why": why}))
             sys.stdout.flush()

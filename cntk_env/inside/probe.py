@@ -15,6 +15,7 @@ if MYPY:
     from typing import Any, Dict, List, Optional
 
 LIBRARY_START, PLUGINS = ("", "Cntk.*.dll") if sys.platform == "win32" else ("lib", "Cntk.*.so")
+ANSI = sys.platform == "win32" and sys.version_info[0] == 2  # paths are bytes, in the code page
 
 
 class LinkMap(ctypes.Structure):
@@ -40,7 +41,8 @@ class MklVersion(ctypes.Structure):
 
 def report(**facts):
     # type: (Any) -> None
-    sys.stdout.write("\n" + json.dumps(facts) + "\n")
+    options = {"encoding": "mbcs"} if ANSI else {}  # type: Dict[str, Any]
+    sys.stdout.write("\n" + json.dumps(facts, **options) + "\n")
     sys.stdout.flush()
 
 
@@ -51,7 +53,7 @@ def loaded_dlls():
     this_process, name = ctypes.c_void_p(-1), ctypes.create_unicode_buffer(32768)
     system.K32EnumProcessModules(this_process, modules, ctypes.sizeof(modules), ctypes.byref(size))
     return [
-        name.value
+        name.value.encode("mbcs") if ANSI else name.value
         for module in modules
         if module and system.GetModuleFileNameW(ctypes.c_void_p(module), name, len(name))
     ]

@@ -35,7 +35,9 @@ def solve(
         return []
     subdirs = (platform, "noarch")
     ours, theirs = rattler.Channel(channel.as_uri()), rattler.Channel("conda-forge")
-    indexes = [rattler.SparseRepoData(ours, s, channel / s / "repodata.json") for s in subdirs]
+    # No Windows recipe is built with one of ours, whose Python 2.7 would hide conda-forge's.
+    own = subdirs if platform == NATIVE else ()
+    indexes = [rattler.SparseRepoData(ours, s, channel / s / "repodata.json") for s in own]
     for subdir in subdirs:
         path, _ = SubdirData(Channel(f"conda-forge/{subdir}")).repo_fetch.fetch_latest_path()
         indexes.append(rattler.SparseRepoData(theirs, subdir, path))

@@ -13,8 +13,9 @@ def from_conda_forge(file: str, folder: Path) -> None:
     from conda.models.channel import Channel
 
     context.__init__()
-    url = Channel("conda-forge/linux-64").url(with_credentials=True)
-    download(f"{url}/{file}", str(folder / file))
+    platform, _, name = file.rpartition("/")
+    url = Channel(f"conda-forge/{platform or 'linux-64'}").url(with_credentials=True)
+    download(f"{url}/{name}", str(folder / name))
 
 
 def from_pypi(file: str, folder: Path) -> None:

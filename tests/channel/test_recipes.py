@@ -37,4 +37,5 @@ def test_a_windows_stack_is_made_of_windows_packages_that_each_have_a_test():
         targets = recipes.plan((name, variant) for name in variant.packages(full=True))
         assert {"cntk-msvcr120", "numpy", "h5py", "cntk-cudnn"} <= {t.name for t in targets}
         assert not [s for t in targets for s in t.sources if "cntk" in s.file and "linux" in s.file]
+        assert ("python" in {t.name for t in targets}) == (python == "2.7")
         assert all((catalog.RECIPES / t.folder / "run_test.py").exists() for t in targets)

@@ -9,6 +9,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import start_new_kernel
 
 SYNCHRONIZE = 0x100000
+PREFIX = sys.prefix.decode("mbcs") if sys.version_info[0] == 2 else sys.prefix
 
 
 def execute(code, on_output=lambda: None):
@@ -25,20 +26,21 @@ def execute(code, on_output=lambda: None):
 
 def is_wanted(found):
     if sys.argv[1] == "inside":
-        return found["resource_dir"].startswith(sys.prefix)
-    return found["spec"]["metadata"].get("cntk-env", {}).get("prefix") == sys.prefix
+        return found["resource_dir"].startswith(PREFIX)
+    return found["spec"]["metadata"].get("cntk-env", {}).get("prefix") == PREFIX
 
 
 specs = KernelSpecManager().get_all_specs()
 (name,) = [name for name in specs if name.startswith("cntk") and is_wanted(specs[name])]
 manager, client = start_new_kernel(kernel_name=name, startup_timeout=300)
 train = "import cntk; from cntk_check import feedforward; print(feedforward.train(cntk.cpu())[2])"
-forever = "import os, time\nprint('on', flush=True)\nwhile 1: time.sleep(.01)"
+forever = "import os, sys, time\nprint('on'); sys.stdout.flush()\nwhile 1: time.sleep(.01)"
 report = {"error_rate": execute(train)}
 report["interrupted_by"] = execute(forever, manager.interrupt_kernel)
 report["afterwards"] = execute("print(cntk.__version__)")
 kernel = ctypes.windll.kernel32.OpenProcess(SYNCHRONIZE, 0, int(execute("print(os.getpid())")))
 manager.shutdown_kernel(now=True)
 report["ends_with_its_launcher"] = ctypes.windll.kernel32.WaitForSingleObject(kernel, 60000) == 0
-print(json.dumps(report), flush=True)
+print(json.dumps(report))
+sys.stdout.flush()
 os._exit(0)

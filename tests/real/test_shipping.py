@@ -35,20 +35,8 @@ def two_hosts(site, tmp_path):
     try:
         for name in names:
             run("ip", "netns", "add", name)
-        run(
-            "ip",
-            "-n",
-            names[0],
-            "link",
-            "add",
-            "wire",
-            "type",
-            "veth",
-            "peer",
-            "wire",
-            "netns",
-            names[1],
-        )
+        wire = ["link", "add", "wire", "type", "veth", "peer", "wire", "netns", names[1]]
+        run("ip", "-n", names[0], *wire)
         for number, name in enumerate(names, 1):
             run("ip", "-n", name, "address", "add", f"10.77.0.{number}/24", "dev", "wire")
             for device in ("lo", "wire"):
@@ -62,16 +50,8 @@ def two_hosts(site, tmp_path):
         hosts = write(tmp_path / "hosts", "10.77.0.1 slots=1\n10.77.0.2 slots=1\n")
         prefix = site.stack()
         yield [
-            *(
-                "ip",
-                "netns",
-                "exec",
-                names[0],
-                "env",
-                "-i",
-                "PATH=/usr/bin:/bin",
-                prefix / "bin/mpiexec",
-            ),
+            *("ip", "netns", "exec", names[0], "env", "-i", "PATH=/usr/bin:/bin"),
+            prefix / "bin/mpiexec",
             *("--allow-run-as-root", "--hostfile", hosts, "--mca", "plm_rsh_agent", agent),
             *("-n", "2", prefix / "bin/python", PROGRAMS / "ranks.py", tmp_path),
         ]

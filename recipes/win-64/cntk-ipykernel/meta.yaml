@@ -1,11 +1,12 @@
 {% set catalog = load_file_data("../../catalog.yaml", from_recipe_dir=True) %}
+{% set windows = catalog["win-64"] %}
 
 package:
   name: cntk-ipykernel
   version: "1"
 
 source:
-{% for wheel in catalog["win-64"].kernel + catalog["win-64"].pythons[python].kernel %}
+{% for wheel in windows.kernel + ([] if python == "2.7" else windows.kernel3) + windows.pythons[python].kernel %}
   - url: "{{ source_cache }}/{{ wheel.file }}"
     sha256: {{ wheel.sha256 }}
     folder: wheels/{{ wheel.file.split("-")[0] }}
@@ -22,8 +23,13 @@ build:
 requirements:
   run:
     - python {{ python }}.*
+{% if python == "2.7" %}
+    - enum34
+    - simplegeneric
+{% else %}
     - vc14_runtime
+{% endif %}
 
 about:
-  license: BSD-3-Clause AND BSD-2-Clause AND MIT AND Apache-2.0 AND LGPL-3.0-or-later
+  license: BSD-3-Clause AND BSD-2-Clause AND MIT AND Apache-2.0 AND Python-2.0 AND LGPL-3.0-or-later
   summary: ipykernel in a folder of its own, behind any that you install

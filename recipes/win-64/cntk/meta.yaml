@@ -26,6 +26,9 @@ requirements:
     - libcntk {{ cntk_release }}.*
     - numpy >=1.16,<1.20
     - scipy >=1.2
+{% if python == "2.7" %}
+    - enum34
+{% endif %}
   run_constrained:
     # Keras 2.4 dropped the CNTK backend, and earlier ones cannot load a model with h5py 3.
     - keras <2.4

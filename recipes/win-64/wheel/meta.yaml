@@ -26,7 +26,9 @@ build:
 requirements:
   run:
     - python {{ python }}.*
+{% if python != "2.7" %}
     - vc14_runtime
+{% endif %}
 {% for name in catalog["win-64"].requires.get(package_name, []) %}
     - {{ name }}
 {% endfor %}

@@ -15,6 +15,10 @@ elif name == "setuptools":
     import pkg_resources
 
     assert pkg_resources.get_distribution(name).version == os.environ["PKG_VERSION"]
+elif name == "enum34":
+    import enum
+
+    assert enum.Enum("Device", "cpu gpu")(2).name == "gpu"
 elif name == "h5py":
     import h5py
 

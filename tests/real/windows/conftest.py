@@ -7,12 +7,17 @@ import pytest
 from support import run
 from wine import Wine
 
-PLACES = {("3.6", "cpu"): "Zoë's envs/cntk (1)", ("3.6", "gpu"): "gpu", ("3.5", "cpu"): "py35"}
+PLACES = {
+    ("3.6", "cpu"): "Zoë's envs/cntk (1)",
+    ("3.6", "gpu"): "gpu",
+    ("3.5", "cpu"): "py35",
+    ("2.7", "cpu"): "Zoë's envs/py27",
+}
 
 
 @pytest.fixture(scope="session")
 def wine(site):
-    site.build("--platform", "win-64", "--python", "3.6", "3.5")
+    site.build("--platform", "win-64", "--python", "3.6", "3.5", "2.7")
     wine = Wine(site.folder / "windows")
     client = site.folder / "windows/client"
     site.install(client, "--platform", "win-64", "micromamba")
@@ -39,19 +44,11 @@ def stack(wine, base):
     def create(python, device):
         prefix = wine.drive / PLACES[python, device]
         if device == "gpu":  # the README's line
-            line = [
-                "create",
-                "-y",
-                "-p",
-                prefix,
-                "-c",
-                "ourchannel",
-                "cntk-gpu-stack",
-                "cntk-keras",
-            ]
-            wine.run(wine.variables["MAMBA_EXE"], *line)
+            packages = ["-c", "ourchannel", "cntk-gpu-stack", "cntk-keras"]
+            wine.run(wine.variables["MAMBA_EXE"], "create", "-y", "-p", prefix, *packages)
         else:
-            printed = wine.tool(base, "create", "--python", python, "-p", prefix).stdout
+            strict = {"CONDA_CHANNEL_PRIORITY": "strict"}
+            printed = wine.tool(base, "create", "--python", python, "-p", prefix, env=strict).stdout
             assert "FeedForwardNet trained on the CPU" in printed
         return prefix
 

@@ -1,6 +1,7 @@
 """The tool, on Windows."""
 
 import json
+import re
 
 import pytest
 from support import ROOT, write
@@ -23,20 +24,22 @@ def test_a_printed_command_can_be_pasted(wine, base):
     assert json.loads(wine.batch(wine.run(python, "-c", code, *echo).stdout).stdout) == words
 
 
-def test_create_full_list_and_remove(wine, base):
-    wine.tool(base, "create", "--full", "--python", "3.5", "-n", "everything")
-    prefix = wine.drive / "mamba/envs/everything"
+@pytest.mark.parametrize("python", ["3.5", "2.7"])
+def test_create_full_list_and_remove(wine, base, python):
+    name = f"full-{python}"
+    create = ["create", "--full", "--python", python, "-n", name]
+    assert "notebook" in wine.tool(base, *create, env={"PIP_NO_INDEX": "1"}, status=1).stderr
+    wine.tool(base, *create)  # completes it
+    prefix = wine.drive / "mamba/envs" / name
     imports = "import keras, matplotlib, notebook, pandas, PIL.Image, requests, sklearn.svm"
     assert wine.python(prefix, "-c", imports + "; print(int(keras.backend.backend() == 'cntk'))")
-    assert "everything  CNTK 2.7 (Python 3.5, CPU)" in wine.tool(base, "list").stdout.replace(
-        "   ", ""
-    )
-    assert "everything" in wine.tool(base, "kernel", "list").stdout
+    assert re.search(rf"{name} +CNTK 2.7 \(Python {python}, CPU", wine.tool(base, "list").stdout)
+    assert name in wine.tool(base, "kernel", "list").stdout
 
     mine = write(prefix / "thesis.txt")
-    wine.tool(prefix, "remove", "-n", "everything")
+    wine.tool(prefix, "remove", "-n", name)
     assert list(prefix.rglob("*")) == [mine]
-    assert "everything" not in wine.tool(base, "kernel", "list").stdout
+    assert name not in wine.tool(base, "kernel", "list").stdout
 
 
 def test_conda_makes_the_ymls_environment_and_has_the_plugin(wine, base):
@@ -55,7 +58,7 @@ def test_conda_makes_the_ymls_environment_and_has_the_plugin(wine, base):
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        ("create --python 2.7", 2, "not built for Python 2.7 on Windows"),
+        ("create --python 3.11", 2, "not built for Python 3.11 on Windows"),
         ("create -p a;b", 1, "semicolon"),
         ("create --venv here", 1, "needs Linux or WSL2"),
         ("channel build", 1, "--platform win-64"),

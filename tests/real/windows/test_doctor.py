@@ -10,8 +10,9 @@ from wine import OVERRIDES
 pytestmark = pytest.mark.slow
 
 
-def test_a_new_environment_has_no_problem(wine, stack):
-    report = wine.doctor(stack())
+@pytest.mark.parametrize("python", ["3.6", "2.7"])
+def test_a_new_environment_has_no_problem(wine, stack, python):
+    report = wine.doctor(stack(python))
     assert (report.problems, report.status) == ({}, 0), report
     assert report.checks["cntk.training"]["status"] == "ok"
 

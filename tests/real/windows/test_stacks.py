@@ -10,7 +10,7 @@ from pytest import approx
 from support import PROGRAMS, program
 
 pytestmark = pytest.mark.slow
-STACKS = [("3.6", "cpu"), ("3.6", "gpu"), ("3.5", "cpu")]
+STACKS = [("3.6", "cpu"), ("3.6", "gpu"), ("3.5", "cpu"), ("2.7", "cpu")]
 
 
 @pytest.mark.parametrize(("python", "device"), STACKS)
@@ -71,7 +71,9 @@ def test_a_distributed_learner_trains_with_ms_mpi(wine, stack, tmp_path):
     assert json.loads((tmp_path / "0.json").read_text())["weights"] == approx([1, 2, 3], abs=0.01)
 
 
-@pytest.mark.parametrize(("python", "kernel"), [("3.6", "yours"), ("3.5", "inside")])
+@pytest.mark.parametrize(
+    ("python", "kernel"), [("3.6", "yours"), ("3.5", "inside"), ("2.7", "yours")]
+)
 def test_the_kernel_trains_and_survives_an_interrupt(wine, stack, python, kernel):
     report = wine.python(stack(python), PROGRAMS / "kernel.py", kernel)
     assert float(report["error_rate"]) < 0.1
