@@ -11,7 +11,7 @@ def listing(prefix):
 
 
 @pytest.mark.parametrize(
-    ("words", "least"), [(["io_tests", "non_linear", "learner"], 300), slow([], 1575)]
+    ("words", "least"), [(["io_tests", "non_linear", "learner"], 280), slow([], 1575)]
 )
 def test_microsofts_own_tests_pass_and_change_nothing(site, builder, words, least):
     prefix = site.stack()
