@@ -17,4 +17,5 @@ dependencies:
       - pandas==0.24.2
       - scikit-learn==0.20.4
       - pillow==6.2.2
+      - send2trash==1.5.0
       - requests==2.25.1

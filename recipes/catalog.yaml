@@ -244,6 +244,7 @@ win-64:
         - pandas==0.24.2
         - scikit-learn==0.20.4
         - pillow==6.2.2
+        - send2trash==1.5.0  # pip takes a later one, which Python 2.7 cannot build
         - requests==2.25.1
       interpreter:
         - file: win-64/python-2.7.15-h2880e7c_1011_cpython.tar.bz2

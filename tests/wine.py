@@ -1,4 +1,4 @@
-"""A Windows 10 without the VC++ 2013 runtime, played by wine."""
+"""A Windows 10 with no VC++ runtime installed, played by wine."""
 
 import json
 import subprocess
@@ -8,8 +8,8 @@ from doctoring import Report
 from support import run, scratch_variables
 
 # wine's own copies of the VC++ runtimes are incomplete, and would hide that ours are missing.
-NATIVE = "ucrtbase,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140"
-OVERRIDES = f"{NATIVE}=n,b;msvcr120=n;mscoree,mshtml,winedbg.exe,explorer.exe,_wmi.pyd=d"
+NATIVE = "msvcr120,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140"
+OVERRIDES = f"{NATIVE}=n;ucrtbase=n,b;mscoree,mshtml,winedbg.exe,explorer.exe,_wmi.pyd=d"
 
 
 class Wine:
@@ -29,7 +29,8 @@ class Wine:
         # The services outlive these, and must not hold a pipe of ours.
         for command in (["wineserver", "-p"], ["wineboot", "-i"], ["winecfg", "-v", "win10"]):
             self._control(*command)
-        (self.drive / "windows/system32/msvcr120.dll").unlink()
+        for name in NATIVE.split(","):
+            (self.drive / f"windows/system32/{name}.dll").unlink()
 
     def _control(self, *command):
         env = {name: str(value) for name, value in self.variables.items()}
