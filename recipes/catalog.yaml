@@ -281,8 +281,6 @@ win-64:
           sha256: 1eee8df3cc0950373614127c67eee245c9029b40b3b230527a9a5f3b93dc6465
         - file: ipython-5.10.0-py2-none-any.whl
           sha256: 68eb2d70595ea5c3f9f5f8f562c9119e86b0f84de3e5d23407a142cb2a73ba11
-        - file: jupyter_client-5.3.5-py2.py3-none-any.whl
-          sha256: 325b7b9b098b6d45ba0e943c74c15a2479b1c04c13069f42082ce6c976c4b2ba
         - file: pathlib2-2.3.5-py2.py3-none-any.whl
           sha256: 0ec8205a157c80d7acc301c0b18fbd5d44fe655968f5d947b6ecef5290fc35db
         - file: prompt_toolkit-1.0.18-py2-none-any.whl
@@ -304,6 +302,8 @@ win-64:
       sha256: 41fa54c2a0cc4ba648be4fd43cff00aedf5b9465c9bf18d64325bc225f08f760
     - file: ipython_genutils-0.2.0-py2.py3-none-any.whl
       sha256: 72dd37233799e619666c9f639a9da83c34013a73e8bbc79a7a6348d93c61fab8
+    - file: jupyter_client-5.3.1-py2.py3-none-any.whl  # later ones need pywin32
+      sha256: 73a809a2964afa07adcc1521537fddb58c2ffbb7e84d53dc5901cf80480465b3
     - file: jupyter_core-4.6.3-py2.py3-none-any.whl
       sha256: a4ee613c060fe5697d913416fc9d553599c05e4492d58fac1192c9a6844abb21
     - file: pickleshare-0.7.5-py2.py3-none-any.whl
@@ -325,8 +325,6 @@ win-64:
       sha256: ed7ebe1cba899c1c3ccad6f7f1c2d2369464cc77dba8eebc65e2043e19cda995
     - file: jedi-0.17.2-py2.py3-none-any.whl
       sha256: 98cc583fa0f2f8304968199b01b6b4b94f469a1f4a74c1560506ca2a211378b5
-    - file: jupyter_client-6.1.12-py3-none-any.whl
-      sha256: e053a2c44b6fa597feebe2b3ecb5eea3e03d1d91cc94351a52931ee1426aecfc
     - file: parso-0.7.1-py2.py3-none-any.whl
       sha256: 97218d9159b2520ff45eb78028ba8b50d2bc61dcc062a9682666f2dc4bd331ea
     - file: prompt_toolkit-2.0.10-py3-none-any.whl
