@@ -47,7 +47,8 @@ def report(**facts):
 
 
 def loaded_dlls():
-    # type: () -> List[str]
+    # type: () -> List[Any]
+    """The paths, as the running Python's own str."""
     system = ctypes.CDLL("kernel32")
     modules, size = (ctypes.c_void_p * 1024)(), ctypes.c_uint()
     this_process, name = ctypes.c_void_p(-1), ctypes.create_unicode_buffer(32768)
