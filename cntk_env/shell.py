@@ -21,7 +21,12 @@ def quote(*command: str | Path) -> str:
 
 
 def export(name: str, value: str) -> str:
-    return f'set "{name}={value}"' if host.WINDOWS else f"export {name}={shlex.quote(value)}"
+    if not host.WINDOWS:
+        return f"export {name}={shlex.quote(value)}"
+    assignment = f'"{name}={value}"'
+    if re.search('["%]', value):  # set takes no doubled quote, so carets must protect it all
+        assignment = re.sub('["%^&|<>()]', r"^\g<0>", assignment)
+    return f"set {assignment}"
 
 
 def unset(*names: str) -> str:

@@ -24,6 +24,13 @@ def test_a_printed_command_can_be_pasted(wine, base):
     assert json.loads(wine.batch(wine.run(python, "-c", code, *echo).stdout).stdout) == words
 
 
+@pytest.mark.parametrize("value", [r"C:\R&D (1);C:\a^b", r'C:\bin;"C:\R&D (1)";C:\a^b'])
+def test_a_printed_assignment_can_be_pasted(wine, base, value):
+    code = "import sys; from cntk_env import shell; print(shell.export('MINE', sys.argv[1]))"
+    line = wine.run(base / "Library/lib/cntk-env/python.exe", "-c", code, value).stdout
+    assert wine.batch(line.strip(), "set MINE").stdout.strip() == f"MINE={value}"
+
+
 @pytest.mark.parametrize("python", ["3.5", "2.7"])
 def test_create_full_list_and_remove(wine, base, python):
     name = f"full-{python}"
