@@ -30,7 +30,10 @@ def write_atomically(path: Path, text: str) -> None:
         draft.write_text(text, "utf-8", "surrogateescape", newline="")
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        if sys.platform == "win32":
+            windows.replace(draft, path)
+        else:
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -1,4 +1,4 @@
-"""What POSIX does with flock, process groups and exec, done with Windows' own calls."""
+"""What POSIX does with flock, rename, process groups and exec, done with Windows' own calls."""
 
 import ctypes
 import os
@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,15 @@ def open_alone(path: Path, wait: bool) -> int:
             raise BlockingIOError
         time.sleep(0.2)
     return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+
+
+def replace(draft: Path, path: Path) -> None:
+    """A file cannot be replaced while it is being read, by another shell or a virus scanner."""
+    for _ in range(50):
+        with suppress(PermissionError):
+            return os.replace(draft, path)
+        time.sleep(0.1)
+    os.replace(draft, path)
 
 
 def passing(descriptors: Sequence[int]) -> dict[str, Any]:

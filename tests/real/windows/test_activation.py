@@ -43,6 +43,29 @@ def test_the_first_activation_trains_once_and_the_doctor_passes(wine, stack):
     assert "passed on the CPU" in checks["activation.record"]["message"]
 
 
+SAVE_WHILE_READ = """
+import sys, threading
+from pathlib import Path
+from cntk_env.check.record import Record
+from cntk_env.environment import Environment
+from cntk_env.home import Home
+
+record = Record(Home.locate(), Environment(Path(sys.argv[1])))
+record.save("started")
+reader = (record.folder / ".result.json").open()
+threading.Timer(0.5, reader.close).start()
+record.save("ended")
+print(record.load()["state"])
+"""
+
+
+def test_a_result_is_kept_while_a_shell_reads_the_record(wine, base, tmp_path):
+    python = base / "Library/lib/cntk-env/python.exe"
+    program = write(tmp_path / "save.py", SAVE_WHILE_READ)
+    variables = {"CNTK_ENV_HOME": wine.path(tmp_path / "home")}
+    assert wine.run(python, "-I", program, base, env=variables).stdout == "ended\n"
+
+
 def scenario(activate, deactivate, edit, record):
     return [
         *(deactivate, record("unpaired"), activate, activate, record("active")),
