@@ -6,8 +6,9 @@ from pathlib import Path
 
 from measure import output
 
-from cntk_env import catalog, clients, toolchain
-from cntk_env.home import Home
+from cntk_env import catalog
+from cntk_env.state import clients, toolchain
+from cntk_env.state.home import Home
 
 TOOL = Path(sys.executable).with_name("cntk-env")
 
@@ -19,8 +20,8 @@ class Bench:
     def install(self, name: str, *specs: str) -> Path:
         prefix = self.folder / name
         clients.prepare_prefix(prefix)
-        with toolchain.exclusive(self.home):
-            client, channel = toolchain.client(self.home), (self.home / "channel").as_uri()
+        with self.home.locked() as home:
+            client, channel = toolchain.client(home), (self.home / "channel").as_uri()
             client.unlisted().install(prefix, specs, self.home.new_log("benchmark"), [channel])
         return prefix
 
@@ -34,7 +35,7 @@ class Bench:
         """The Python of Microsoft's wheel, with only the libraries that it lacks supplied."""
         _ = self.ours
         prefix = self.install("wheel", "python=3.6", "numpy=1.19", "scipy", "pip", "cntk-openmpi")
-        file = catalog.data()["releases"]["2.7"]["linux-64"]["wheels"]["3.6"]["file"]
+        file = catalog.load().releases["2.7"].wheels["linux-64"]["3.6"].file
         python = prefix / "bin/python"
         output([python, "-m", "pip", "install", "--no-deps", self.home / "sources" / file])
         return ["env", f"LD_LIBRARY_PATH={prefix}/lib/cntk/deps:{prefix}/lib", python]

@@ -15,10 +15,11 @@ from pathlib import Path
 from bench import TOOL, Bench
 from measure import Command, best_of, megabytes, output, row, seconds_and_peak
 
-from cntk_env import machine, toolchain
 from cntk_env.catalog import Variant
 from cntk_env.channel import recipes, sources
-from cntk_env.home import Home
+from cntk_env.state import toolchain
+from cntk_env.state.home import Home
+from cntk_env.system import host
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -104,16 +105,15 @@ def warm_create(bench: Bench) -> None:
     print(f"warm create, with its check: {whole:.1f} s")
 
 
-def _fetch_and_unpack(home: Home, variant: Variant) -> None:
-    toolchain.ensure(home.claim())
-    (home / "work").mkdir(exist_ok=True)
-    for source in {
-        s for target in recipes.plan([(variant.stack, variant)]) for s in target.sources
-    }:
-        sources.fetch(home, source)
-        opener = zipfile.ZipFile if source.file.endswith(".whl") else tarfile.open
-        with opener(home / "sources" / source.file) as archive:
-            archive.extractall(home / "work" / source.file)
+def _fetch_and_unpack(unlocked: Home, variant: Variant) -> None:
+    targets = recipes.plan([(variant.stack, variant)])
+    with unlocked.locked() as home:
+        toolchain.ensure(home)
+        for source in {source for target in targets for source in target.sources}:
+            sources.fetch(home, source)
+            opener = zipfile.ZipFile if source.file.endswith(".whl") else tarfile.open
+            with opener(home / "sources" / source.file) as archive:
+                archive.extractall(home / "work" / source.file)
 
 
 def cold_create(bench: Bench) -> None:
@@ -150,7 +150,7 @@ def main() -> None:
     names = parser.parse_args().names or list(known)
     if unknown := [name for name in names if name not in known]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(known)}")
-    info = machine.cpu_info()
+    info = host.cpu_info()
     sets = [flag for flag in ("avx2", "avx512f") if flag in info["flags"].split()]
     print(f"{info['model name']}, {len(os.sched_getaffinity(0))} processors, {' '.join(sets)}")
     with tempfile.TemporaryDirectory(dir=Home.locate().claim().path) as folder:

@@ -1,3 +1,6 @@
 """Installs Microsoft's CNTK with conda, and keeps it running."""
 
-__version__ = "0.1.0"
+from cntk_env import aliases
+
+__version__ = "0.2.0"
+aliases.install()

@@ -5,8 +5,9 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from cntk_env import __version__, host
+from cntk_env import __version__
 from cntk_env.errors import CntkEnvError
+from cntk_env.system import require_linux
 
 COMMANDS = {
     "create": "build what is missing, create an environment and train in it",
@@ -28,7 +29,8 @@ INTERNAL = ("first-check", "kernel-start")
 LINUX_ONLY = ("source", "wheels", "pack", "dockerfile")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(only: Sequence[str] | None = None) -> argparse.ArgumentParser:
+    """Naming the commands that need their arguments spares importing all the others."""
     parser = argparse.ArgumentParser(
         prog="cntk-env", description="Install Microsoft's CNTK, and keep it running."
     )
@@ -39,17 +41,19 @@ def build_parser() -> argparse.ArgumentParser:
         for name, text in COMMANDS.items()
     } | {name: commands.add_parser(name) for name in INTERNAL}
     for name, subparser in parsers.items():
-        module = importlib.import_module("cntk_env.commands." + name.replace("-", "_"))
-        module.configure(subparser)
-        subparser.set_defaults(run=module.run, command_name=name)
+        if only is None or name in only:
+            module = importlib.import_module("cntk_env.commands." + name.replace("-", "_"))
+            module.configure(subparser)
+            subparser.set_defaults(run=module.run, command_name=name)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
     try:
-        if args.command_name in LINUX_ONLY:
-            host.require_linux(f"`{args.command_name}`")
+        if words and words[0] in LINUX_ONLY:
+            require_linux(f"`{words[0]}`")
+        args = build_parser(only=words[:1]).parse_args(words)
         return int(args.run(args))
     except CntkEnvError as error:
         print(f"cntk-env: {error}", file=sys.stderr)

@@ -3,16 +3,28 @@ defaults: {release: "2.7", python: "3.6"}
 
 platforms: [linux-64, win-64]
 
-# wheel:    the Python of Microsoft's wheel that supplies the extension
+# wheel:    the Python of Microsoft's wheel that supplies the extension; theirs stop at 3.6
+# abi:      the tag of this Python's wheels
 # runner:   the sources that `check --suite` runs CNTK's tests with
-# requires: what the cntk package needs there, beside the Python itself
+# pillow:   the wheel of Pillow, which those tests import
+# requires: what the cntk package needs on Linux, beside the Python itself
 # full:     what `create --full` and envs/ add
-# Microsoft's wheels stop at 3.6. The later Pythons get its extension, and no Keras; they may name
-# their `releases` and `patches`.
+# releases: the releases that are built for it, if not all
+# patches:  those of cntk/patches that it needs, beside the release's
+# windows:  what CNTK needs there. It comes from PyPI, whose numpy and scipy are built on OpenBLAS:
+#           conda-forge's bring a second MKL and OpenMP runtime.
+#   packages:    each becomes a conda package of that name
+#   kernel:      this Python's own parts of cntk-ipykernel
+#   full:        what `create --full` and envs/ add with pip
+#   interpreter: conda-forge's packages that make up `python`, where its own cannot be installed
 pythons:
   "3.6":
     wheel: "3.6"
-    runner: [pytest, py, pillow_cp36]
+    abi: cp36m
+    runner: [pytest, py]
+    pillow:
+      file: Pillow-8.1.2-cp36-cp36m-manylinux1_x86_64.whl
+      sha256: 5762ebb4436f46b566fc6351d67a9b5386b5e5de4e58fdaa18a1c83e0e20f1a8
     requires: ["python_abi 3.6.* *_cp36m", "numpy >=1.19,<1.20", "scipy >=1.5"]
     full:
       - numpy=1.19.5=py36hfc0c790_2
@@ -24,164 +36,7 @@ pythons:
       - pillow=8.3.2=py36h676a545_0
       - h5py=2.10.0=nompi_py36h4510012_106
       - requests=2.28.1=pyhd8ed1ab_0
-  "3.5":
-    wheel: "3.5"
-    runner: [pytest, py, pillow_cp35]
-    # numpy's OpenBLAS links libgfortran.so.3, and accepts later packages that no longer hold it.
-    requires: ["numpy >=1.15,<1.16", "scipy >=1.1", "libgfortran 3.*"]
-    full:
-      - numpy=1.15.2=py35_blas_openblashd3ea46f_0
-      - scipy=1.1.0=py35_blas_openblash7943236_201
-      - pandas=0.23.4=py35hf8a1672_0
-      - scikit-learn=0.20.0=py35_blas_openblasha84fab4_201
-      - pillow=5.3.0=py35hc736899_0
-      - h5py=2.8.0=py35h7eb728f_2
-  "2.7":
-    wheel: "2.7"
-    runner: [pytest, py, pillow_cp27]
-    requires: ["numpy >=1.16,<1.17", "scipy >=1.2", "enum34"]
-    full:
-      - numpy=1.16.5=py27h95a1406_0
-      - scipy=1.2.1=py27h921218d_2
-      - notebook=5.7.8=py27_1
-      - matplotlib-base=2.2.5=py27h250f245_1
-      - pandas=0.24.2=py27hb3f55d8_0
-      - scikit-learn=0.20.3=py27ha8026db_1
-      - pillow=6.2.1=py27hd70f55b_1
-      - h5py=2.10.0=nompi_py27h513d04c_102
-      - requests=2.25.1=pyhd3deb0d_0
-  "3.10":
-    wheel: "3.6"
-    releases: ["2.7"]
-    patches: [current-python]
-    runner: [pytest7, iniconfig, packaging, pluggy, exceptiongroup, tomli, pillow_cp310]
-    requires: ["python_abi 3.10.* *_cp310", "numpy >=1.26,<2", "scipy >=1.11"]
-    full:
-      - numpy=1.26.4=py310hb13e2d6_0
-      - scipy=1.15.2=py310h1d65ade_0
-      - notebook=7.6.2=pyhcf101f3_0
-      - matplotlib-base=3.10.9=py310hfde16b3_0
-      - pandas=2.3.3=py310h0158d43_2
-      - scikit-learn=1.7.2=py310h228f341_0
-      - pillow=12.3.0=py310h5a73078_0
-      - h5py=3.16.0=nompi_py310h9313953_104
-      - requests=2.34.2=pyhcf101f3_0
-  "3.11":
-    wheel: "3.6"
-    releases: ["2.7"]
-    patches: [current-python]
-    runner: [pytest7, iniconfig, packaging, pluggy, pillow_cp311]
-    requires: ["python_abi 3.11.* *_cp311", "numpy >=1.26,<2", "scipy >=1.11"]
-    full:
-      - numpy=1.26.4=py311h64a7726_0
-      - scipy=1.17.1=py311hbe70eeb_1
-      - notebook=7.6.3=pyh5ded981_0
-      - matplotlib-base=3.11.2=py311hfea5af0_1
-      - pandas=3.0.6=np2py311h1e9b377_0
-      - scikit-learn=1.9.1=np2py311h1e9b377_1
-      - pillow=12.3.0=py311hf303fd3_4
-      - h5py=3.16.0=nompi_py311h73d0c7d_105
-      - requests=2.34.2=pyhcf101f3_0
-
-# Newest first. Compute capabilities, from cuobjdump: `oldest` is the first with any code, `native`
-# the last that cuBLAS and cuDNN hold compiled code for.
-# The CPU and GPU wheels of a release differ only under cntk/libs, and the wheels for different
-# Pythons only in the extension, so one GPU wheel serves every Python.
-releases:
-  "2.7":
-    mkl_dnn: "0.14"
-    cuda: "10.0"
-    cudnn: "7.3.1"
-    nccl: "2.3.5"
-    capability: {oldest: "3.0", native: "7.5"}
-    patches: [no-false-warnings, keep-library-path]
-    linux-64:
-      driver: "410.48"
-      wheels:
-        "3.6":
-          file: cntk-2.7.post2-cp36-cp36m-manylinux1_x86_64.whl
-          sha256: 71133245e10cdc1eca0b44b5fe241b2c97d0c16b8e12425896541a94ab1b5589
-        "3.5":
-          file: cntk-2.7.post2-cp35-cp35m-manylinux1_x86_64.whl
-          sha256: 97506d3c658ccc589a106f29489a70043a29d4af633df390929b9e23ffc2fab4
-        "2.7":
-          file: cntk-2.7.post2-cp27-cp27mu-manylinux1_x86_64.whl
-          sha256: 3b9e25e29ca3705c124cd9676ecf5e4919792ae09c12a9ef4fa5fdc5049d531a
-        gpu:
-          file: cntk_gpu-2.7.post2-cp36-cp36m-manylinux1_x86_64.whl
-          sha256: 6954c67b71aa637eb661df720ec72429b3298de9f14f67bfa7ce89752cfccc0d
-    win-64:
-      driver: "411.31"
-      wheels:
-        "3.6":
-          file: cntk-2.7.post2-cp36-cp36m-win_amd64.whl
-          sha256: 3351add67b5042571e4498bb06788977fa66a86e178528bbe563dc2c1b1c0927
-        "3.5":
-          file: cntk-2.7.post2-cp35-cp35m-win_amd64.whl
-          sha256: 8a572306a1cf607b18721d91c64c927d95f4996d7406e0bef10c957e0acae1b7
-        "2.7":
-          file: cntk-2.7.post2-cp27-cp27m-win_amd64.whl
-          sha256: 3bb35453fba59f659d3c1eaf88876b6f14ed85a32bf9e100311e48cfb8aaf768
-        gpu:
-          file: cntk_gpu-2.7.post2-cp36-cp36m-win_amd64.whl
-          sha256: d1df818a54195e55d5dd8ba1d2798484d300e44f1d2b2bab802c8073327319ff
-  "2.6":
-    mkl_dnn: "0.14"
-    cuda: "9.0"
-    cudnn: "7.0.4"
-    nccl: "2.1.2"
-    capability: {oldest: "3.0", native: "7.0"}
-    patches: [no-false-warnings]
-    linux-64:
-      driver: "384.81"
-      wheels:
-        "3.6":
-          file: cntk-2.6-cp36-cp36m-manylinux1_x86_64.whl
-          sha256: 24a3c30b5a49d4b71008b243ee4a040a85b3937965294302cf0a75db593a6d2b
-        "3.5":
-          file: cntk-2.6-cp35-cp35m-manylinux1_x86_64.whl
-          sha256: e2331802e3d7f134449c29a43343566f7d6d9d26dcecc316a1e8adf3a0c7bfc8
-        "2.7":
-          file: cntk-2.6-cp27-cp27mu-manylinux1_x86_64.whl
-          sha256: 6a0244dee2e1b0a6084c393462689fd59d9c24b4eaae0442ccbee67f2dffffe8
-        gpu:
-          file: cntk_gpu-2.6-cp36-cp36m-manylinux1_x86_64.whl
-          sha256: a4bb834430cfaef27fffde1ac174da8758649250c2719e6a27c35c558c412ff6
-    win-64: {driver: "385.54"}
-  "2.5.1":
-    mkl_dnn: "0.12"
-    cuda: "9.0"
-    cudnn: "7.0.4"
-    nccl: "2.1.2"
-    capability: {oldest: "3.0", native: "7.0"}
-    patches: []
-    linux-64:
-      driver: "384.81"
-      wheels:
-        "3.6":
-          file: cntk-2.5.1-cp36-cp36m-manylinux1_x86_64.whl
-          sha256: a340f33f1a664450049475670013db3cc15656ebbd3407bb3c9f2b21beb58f98
-        "3.5":
-          file: cntk-2.5.1-cp35-cp35m-manylinux1_x86_64.whl
-          sha256: df3851d919d811d2a03928e65e9ff7bca9f3922f9fc3b0a75546dec1a5fa3af3
-        "2.7":
-          file: cntk-2.5.1-cp27-cp27mu-manylinux1_x86_64.whl
-          sha256: d3e18ebd95b8a80b911177e461491d1e696b405cde12380c9b266807e1241121
-        gpu:
-          file: cntk_gpu-2.5.1-cp36-cp36m-manylinux1_x86_64.whl
-          sha256: 571dcc95ef6c0c150a28eb1236812f75bddb3e0016128b125500d3e816414362
-    win-64: {driver: "385.54"}
-
-# What CNTK needs on Windows beside its own wheel. These come from PyPI, whose numpy and scipy are
-# built on OpenBLAS: conda-forge's bring a second MKL and OpenMP runtime there.
-# packages:    each becomes a conda package of that name
-# kernel:      ipykernel and what it imports, for cntk-ipykernel
-# full:        what `create --full` and envs/ add with pip
-# interpreter: conda-forge's packages that make up `python`, where its own cannot be installed
-win-64:
-  requires: {scipy: [numpy], h5py: [numpy, six]}
-  pythons:
-    "3.6":
+    windows:
       full:
         - notebook==6.3.0
         - matplotlib==3.3.4
@@ -210,7 +65,23 @@ win-64:
           sha256: 99cc0e339a731c6a34109e5c4072aaa06d8e32c0b93dc2c2d90345dd45fa196c
         - file: tornado-6.1-cp36-cp36m-win_amd64.whl
           sha256: cc0ee35043162abbf717b7df924597ade8e5395e7b66d18270116f8745ceb795
-    "3.5":
+  "3.5":
+    wheel: "3.5"
+    abi: cp35m
+    runner: [pytest, py]
+    pillow:
+      file: Pillow-7.2.0-cp35-cp35m-manylinux1_x86_64.whl
+      sha256: 8dad18b69f710bf3a001d2bf3afab7c432785d94fcf819c16b5207b1cfd17d38
+    # numpy's OpenBLAS links libgfortran.so.3, and accepts later packages that no longer hold it.
+    requires: ["numpy >=1.15,<1.16", "scipy >=1.1", "libgfortran 3.*"]
+    full:
+      - numpy=1.15.2=py35_blas_openblashd3ea46f_0
+      - scipy=1.1.0=py35_blas_openblash7943236_201
+      - pandas=0.23.4=py35hf8a1672_0
+      - scikit-learn=0.20.0=py35_blas_openblasha84fab4_201
+      - pillow=5.3.0=py35hc736899_0
+      - h5py=2.8.0=py35h7eb728f_2
+    windows:
       full:
         - notebook==6.2.0
         - matplotlib==3.0.3
@@ -237,7 +108,25 @@ win-64:
           sha256: 5120c64646e75f6db20cc16b9a94203926ead5d633de9feba4f137004241221d
         - file: tornado-6.1-cp35-cp35m-win_amd64.whl
           sha256: fa2ba70284fa42c2a5ecb35e322e68823288a4251f9ba9cc77be04ae15eada68
-    "2.7":
+  "2.7":
+    wheel: "2.7"
+    abi: cp27mu
+    runner: [pytest, py]
+    pillow:
+      file: Pillow-6.2.2-cp27-cp27mu-manylinux1_x86_64.whl
+      sha256: e3a797a079ce289e59dbd7eac9ca3bf682d52687f718686857281475b7ca8e6a
+    requires: ["numpy >=1.16,<1.17", "scipy >=1.2", "enum34"]
+    full:
+      - numpy=1.16.5=py27h95a1406_0
+      - scipy=1.2.1=py27h921218d_2
+      - notebook=5.7.8=py27_1
+      - matplotlib-base=2.2.5=py27h250f245_1
+      - pandas=0.24.2=py27hb3f55d8_0
+      - scikit-learn=0.20.3=py27ha8026db_1
+      - pillow=6.2.1=py27hd70f55b_1
+      - h5py=2.10.0=nompi_py27h513d04c_102
+      - requests=2.25.1=pyhd3deb0d_0
+    windows:
       full:
         - notebook==5.7.8
         - matplotlib==2.2.5
@@ -295,7 +184,141 @@ win-64:
           sha256: 833b46966687b3de7f438c761ac475213e53b306740f1abfaa86e1d1aae56aa8
         - file: tornado-5.1.1.tar.gz
           sha256: 4e5158d97583502a7e2739951553cbd88a72076f152b4b11b64b9a10c4c49409
-  kernel:  # for every Python
+  "3.10":
+    wheel: "3.6"
+    abi: cp310
+    releases: ["2.7"]
+    patches: [current-python]
+    runner: [pytest7, iniconfig, packaging, pluggy, exceptiongroup, tomli]
+    pillow:
+      file: pillow-10.4.0-cp310-cp310-manylinux_2_28_x86_64.whl
+      sha256: a985e028fc183bf12a77a8bbf36318db4238a3ded7fa9df1b9a133f1cb79f8fc
+    requires: ["python_abi 3.10.* *_cp310", "numpy >=1.26,<2", "scipy >=1.11"]
+    full:
+      - numpy=1.26.4=py310hb13e2d6_0
+      - scipy=1.15.2=py310h1d65ade_0
+      - notebook=7.6.2=pyhcf101f3_0
+      - matplotlib-base=3.10.9=py310hfde16b3_0
+      - pandas=2.3.3=py310h0158d43_2
+      - scikit-learn=1.7.2=py310h228f341_0
+      - pillow=12.3.0=py310h5a73078_0
+      - h5py=3.16.0=nompi_py310h9313953_104
+      - requests=2.34.2=pyhcf101f3_0
+  "3.11":
+    wheel: "3.6"
+    abi: cp311
+    releases: ["2.7"]
+    patches: [current-python]
+    runner: [pytest7, iniconfig, packaging, pluggy]
+    pillow:
+      file: pillow-10.4.0-cp311-cp311-manylinux_2_28_x86_64.whl
+      sha256: 76a911dfe51a36041f2e756b00f96ed84677cdeb75d25c767f296c1c1eda1319
+    requires: ["python_abi 3.11.* *_cp311", "numpy >=1.26,<2", "scipy >=1.11"]
+    full:
+      - numpy=1.26.4=py311h64a7726_0
+      - scipy=1.17.1=py311hbe70eeb_1
+      - notebook=7.6.3=pyh5ded981_0
+      - matplotlib-base=3.11.2=py311hfea5af0_1
+      - pandas=3.0.6=np2py311h1e9b377_0
+      - scikit-learn=1.9.1=np2py311h1e9b377_1
+      - pillow=12.3.0=py311hf303fd3_4
+      - h5py=3.16.0=nompi_py311h73d0c7d_105
+      - requests=2.34.2=pyhcf101f3_0
+
+# The CUDA runtimes. The compute capabilities are from cuobjdump: the oldest that has any code, and
+# the newest that cuBLAS and cuDNN hold compiled code for. The drivers are the oldest that work.
+cudas:
+  "10.0":
+    cudnn: "7.3.1"
+    nccl: "2.3.5"
+    oldest_capability: "3.0"
+    native_capability: "7.5"
+    drivers: {linux-64: "410.48", win-64: "411.31"}
+  "9.0":
+    cudnn: "7.0.4"
+    nccl: "2.1.2"
+    oldest_capability: "3.0"
+    native_capability: "7.0"
+    drivers: {linux-64: "384.81", win-64: "385.54"}
+
+# CNTK's releases, newest first, with Microsoft's wheels by platform and Python.
+# The CPU and GPU wheels of a release differ only under cntk/libs, and the wheels for different
+# Pythons only in the extension, so one GPU wheel serves every Python.
+releases:
+  "2.7":
+    mkl_dnn: "0.14"
+    cuda: "10.0"
+    patches: [no-false-warnings, keep-library-path]
+    wheels:
+      linux-64:
+        "3.6":
+          file: cntk-2.7.post2-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: 71133245e10cdc1eca0b44b5fe241b2c97d0c16b8e12425896541a94ab1b5589
+        "3.5":
+          file: cntk-2.7.post2-cp35-cp35m-manylinux1_x86_64.whl
+          sha256: 97506d3c658ccc589a106f29489a70043a29d4af633df390929b9e23ffc2fab4
+        "2.7":
+          file: cntk-2.7.post2-cp27-cp27mu-manylinux1_x86_64.whl
+          sha256: 3b9e25e29ca3705c124cd9676ecf5e4919792ae09c12a9ef4fa5fdc5049d531a
+        gpu:
+          file: cntk_gpu-2.7.post2-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: 6954c67b71aa637eb661df720ec72429b3298de9f14f67bfa7ce89752cfccc0d
+      win-64:
+        "3.6":
+          file: cntk-2.7.post2-cp36-cp36m-win_amd64.whl
+          sha256: 3351add67b5042571e4498bb06788977fa66a86e178528bbe563dc2c1b1c0927
+        "3.5":
+          file: cntk-2.7.post2-cp35-cp35m-win_amd64.whl
+          sha256: 8a572306a1cf607b18721d91c64c927d95f4996d7406e0bef10c957e0acae1b7
+        "2.7":
+          file: cntk-2.7.post2-cp27-cp27m-win_amd64.whl
+          sha256: 3bb35453fba59f659d3c1eaf88876b6f14ed85a32bf9e100311e48cfb8aaf768
+        gpu:
+          file: cntk_gpu-2.7.post2-cp36-cp36m-win_amd64.whl
+          sha256: d1df818a54195e55d5dd8ba1d2798484d300e44f1d2b2bab802c8073327319ff
+  "2.6":
+    mkl_dnn: "0.14"
+    cuda: "9.0"
+    patches: [no-false-warnings]
+    wheels:
+      linux-64:
+        "3.6":
+          file: cntk-2.6-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: 24a3c30b5a49d4b71008b243ee4a040a85b3937965294302cf0a75db593a6d2b
+        "3.5":
+          file: cntk-2.6-cp35-cp35m-manylinux1_x86_64.whl
+          sha256: e2331802e3d7f134449c29a43343566f7d6d9d26dcecc316a1e8adf3a0c7bfc8
+        "2.7":
+          file: cntk-2.6-cp27-cp27mu-manylinux1_x86_64.whl
+          sha256: 6a0244dee2e1b0a6084c393462689fd59d9c24b4eaae0442ccbee67f2dffffe8
+        gpu:
+          file: cntk_gpu-2.6-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: a4bb834430cfaef27fffde1ac174da8758649250c2719e6a27c35c558c412ff6
+  "2.5.1":
+    mkl_dnn: "0.12"
+    cuda: "9.0"
+    patches: []
+    wheels:
+      linux-64:
+        "3.6":
+          file: cntk-2.5.1-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: a340f33f1a664450049475670013db3cc15656ebbd3407bb3c9f2b21beb58f98
+        "3.5":
+          file: cntk-2.5.1-cp35-cp35m-manylinux1_x86_64.whl
+          sha256: df3851d919d811d2a03928e65e9ff7bca9f3922f9fc3b0a75546dec1a5fa3af3
+        "2.7":
+          file: cntk-2.5.1-cp27-cp27mu-manylinux1_x86_64.whl
+          sha256: d3e18ebd95b8a80b911177e461491d1e696b405cde12380c9b266807e1241121
+        gpu:
+          file: cntk_gpu-2.5.1-cp36-cp36m-manylinux1_x86_64.whl
+          sha256: 571dcc95ef6c0c150a28eb1236812f75bddb3e0016128b125500d3e816414362
+
+# What each of the Windows packages from PyPI requires.
+windows_requires: {scipy: [numpy], h5py: [numpy, six]}
+
+# The parts of cntk-ipykernel that several Pythons share.
+windows_kernel:
+  every_python:
     - file: colorama-0.4.5-py2.py3-none-any.whl
       sha256: 854bf444933e37f5824ae7bfc1e98d5bce2ebe4160d46b5edf346a89358e99da
     - file: decorator-4.4.2-py2.py3-none-any.whl
@@ -316,7 +339,7 @@ win-64:
       sha256: 70b4c6a1d9019d7b4f6846832288f86998aa3b9207c6821f3578a6a6a467fe44
     - file: wcwidth-0.2.5-py2.py3-none-any.whl
       sha256: beb4802a9cebb9144e99086eff703a642a13d6a0052920003a230f3294bbe784
-  kernel3:  # for Python 3
+  python3:
     - file: backcall-0.2.0-py2.py3-none-any.whl
       sha256: fbbce6a29f263178a1f7915c1940bde0ec2b2a967566fe1c65c1dfb7422bd255
     - file: ipykernel-5.5.6-py3-none-any.whl
@@ -398,21 +421,6 @@ sources:
   tomli:
     file: tomli-2.0.2-py3-none-any.whl
     sha256: 2ebe24485c53d303f690b0ec092806a085f07af5a5aa1464f3931eec36caaa38
-  pillow_cp27:
-    file: Pillow-6.2.2-cp27-cp27mu-manylinux1_x86_64.whl
-    sha256: e3a797a079ce289e59dbd7eac9ca3bf682d52687f718686857281475b7ca8e6a
-  pillow_cp35:
-    file: Pillow-7.2.0-cp35-cp35m-manylinux1_x86_64.whl
-    sha256: 8dad18b69f710bf3a001d2bf3afab7c432785d94fcf819c16b5207b1cfd17d38
-  pillow_cp36:
-    file: Pillow-8.1.2-cp36-cp36m-manylinux1_x86_64.whl
-    sha256: 5762ebb4436f46b566fc6351d67a9b5386b5e5de4e58fdaa18a1c83e0e20f1a8
-  pillow_cp310:
-    file: pillow-10.4.0-cp310-cp310-manylinux_2_28_x86_64.whl
-    sha256: a985e028fc183bf12a77a8bbf36318db4238a3ded7fa9df1b9a133f1cb79f8fc
-  pillow_cp311:
-    file: pillow-10.4.0-cp311-cp311-manylinux_2_28_x86_64.whl
-    sha256: 76a911dfe51a36041f2e756b00f96ed84677cdeb75d25c767f296c1c1eda1319
   # The last releases for Python 2.7 and 3.5, to seed virtual environments with.
   pip:
     file: pip-20.3.4-py2.py3-none-any.whl
@@ -424,18 +432,19 @@ sources:
 
 # For CNTK's configure: each --with-NAME, its folder in the environment, and the files that
 # configure looks for there.
-configure:
-  supplied:
-    mkl: [lib/cntk/build/mkl, include/mkl_version.h]
-    mpi: [lib/cntk/build/mpi, include/mpi.h]
-    protobuf: [lib/cntk/build/protobuf, lib/libprotobuf.a, bin/protoc]
-    boost: [lib/cntk/build/boost, include/boost/test/unit_test.hpp]
-    swig: [lib/cntk/build/swig, bin/swig]
-    libzip: [lib/cntk/build/libzip, include/zip.h]
-    opencv: [lib/cntk/build/opencv, include/opencv2/opencv.hpp]
-  lacking:
-    libmkldnn 0.x: >-
-      The released Linux binaries use none of its symbols. Where your clone's Makefile asks for
-      mkldnn, take it out, or build MKL-DNN 0.14 with the MKL folder as its prefix.
-    the GPU headers (CUDA, cuDNN 7, CUB 1.7.4): >-
-      Pass --cuda=no, or install NVIDIA's toolkit and add --with-cuda, --with-cudnn and --with-cub.
+configure_supplied:
+  mkl: [lib/cntk/build/mkl, include/mkl_version.h]
+  mpi: [lib/cntk/build/mpi, include/mpi.h]
+  protobuf: [lib/cntk/build/protobuf, lib/libprotobuf.a, bin/protoc]
+  boost: [lib/cntk/build/boost, include/boost/test/unit_test.hpp]
+  swig: [lib/cntk/build/swig, bin/swig]
+  libzip: [lib/cntk/build/libzip, include/zip.h]
+  opencv: [lib/cntk/build/opencv, include/opencv2/opencv.hpp]
+
+# What we cannot supply, and the way round.
+configure_lacking:
+  libmkldnn 0.x: >-
+    The released Linux binaries use none of its symbols. Where your clone's Makefile asks for
+    mkldnn, take it out, or build MKL-DNN 0.14 with the MKL folder as its prefix.
+  the GPU headers (CUDA, cuDNN 7, CUB 1.7.4): >-
+    Pass --cuda=no, or install NVIDIA's toolkit and add --with-cuda, --with-cudnn and --with-cub.

@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from support import compile_library, run
-
 from cntk_env.linker import Linker
+from support import compile_library, run
 
 
 @pytest.mark.parametrize("tag", ["--enable-new-dtags", "--disable-new-dtags"])

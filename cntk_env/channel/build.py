@@ -11,23 +11,24 @@ from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from cntk_env import catalog, files, host, machine, toolchain
 from cntk_env.catalog import Variant
 from cntk_env.channel import recipes, sources
 from cntk_env.channel.recipes import Target
 from cntk_env.channel.store import Store
 from cntk_env.errors import CntkEnvError
-from cntk_env.home import Home
-from cntk_env.progress import say, step
+from cntk_env.state import toolchain
+from cntk_env.state.home import LockedHome
+from cntk_env.system import LINUX_64, files, host
+from cntk_env.system.progress import say, step
 
 MAX_JOBS = 4
 
 
-def build(home: Home, wanted: Iterable[tuple[str, Variant]]) -> list[Target]:
-    """Returns what it had to build. The caller holds the toolchain's lock."""
+def build(home: LockedHome, wanted: Iterable[tuple[str, Variant]]) -> list[Target]:
+    """Returns what it had to build."""
     graph = recipes.plan(wanted)
     store = Store(home / "channel")
-    if host.WINDOWS:
+    if host.PLATFORM != LINUX_64:
         _require_built(store, graph)
         return []
     store.prepare()
@@ -51,7 +52,7 @@ def _require_built(store: Store, targets: Iterable[Target]) -> None:
 
 
 @contextmanager
-def _work_folder(home: Home) -> Iterator[Path]:
+def _work_folder(home: LockedHome) -> Iterator[Path]:
     shutil.rmtree(home / "work", ignore_errors=True)  # what a killed build left
     (home / "work").mkdir(exist_ok=True)
     # conda-build writes its folder's path, unquoted, into scripts.
@@ -61,17 +62,16 @@ def _work_folder(home: Home) -> Iterator[Path]:
 
 
 class _Builder:
-    def __init__(self, home: Home, store: Store, work: Path, missing: list[Target]) -> None:
+    def __init__(self, home: LockedHome, store: Store, work: Path, missing: list[Target]) -> None:
         self.home, self.store, self.work, self.missing = home, store, work, missing
         self.source_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
-        self.publishing = threading.Lock()
-        self.tool = work / "cntk_env"
-        recipes.copy_tree(catalog.PACKAGE, self.tool)
+        for name, folder in recipes.OWN_SOURCES.items():
+            recipes.copy_tree(folder, work / name)
 
     def run(self, graph: dict[Target, set[Target]]) -> None:
         order = TopologicalSorter({t: graph[t].intersection(self.missing) for t in self.missing})
         order.prepare()
-        jobs = min(machine.processors() + 1, MAX_JOBS)  # conda-build sleeps a good deal
+        jobs = min(host.processors() + 1, MAX_JOBS)  # conda-build sleeps a good deal
         ready: list[Target] = []
         running: dict[Future[None], Target] = {}
         started = 0
@@ -96,27 +96,21 @@ class _Builder:
         folder = self.work / target.key
         variant = target.variant | {
             "source_cache": (self.home / "sources").as_uri(),
-            "tool_source": str(self.tool),
+            **{name: str(self.work / name) for name in recipes.OWN_SOURCES},
             "build_key": target.key,
             "build_number": str(self.store.next_number(target)),
         }
         files.write_json(folder / "variant.yaml", {name: [v] for name, v in variant.items()})
         recipes.stage(target, folder / "recipe")
-        job = {
-            "channel": str(self.store.path),
-            "platform": target.platform,
-            "requirements": target.requirement_sets,
-        }
-        files.write_json(folder / "job.json", job)
+        job = {"channel": str(self.store.path), "platform": target.platform}
+        files.write_json(folder / "job.json", job | {"requirements": target.requirement_sets})
         with step(title):
             log = self.home.new_log(str(target).replace(" ", "-"))
-            arguments = [toolchain.WORKERS / "build.py", folder / "job.json"]
+            arguments = [toolchain.WORKERS / "run_conda_build.py", folder / "job.json"]
             toolchain.run(self.home, arguments, log, f"build {target}")
-        with self.publishing:
-            self.store.publish(folder / "croot")
         shutil.rmtree(folder)
 
 
 def _depth(graph: dict[Target, set[Target]], target: Target) -> int:
-    """The length of the longest chain of packages that waits for this one."""
+    """Counts the longest chain of packages that waits for this one."""
     return max((1 + _depth(graph, t) for t, before in graph.items() if target in before), default=0)

@@ -10,8 +10,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.util import load_yaml_guess_indent
 
-from cntk_env import files
 from cntk_env.errors import CntkEnvError, UsageError
+from cntk_env.system import files
 
 KEY = "custom_multichannels"
 

@@ -1,29 +1,31 @@
-"""Reads the recipes, to learn what a stack needs built, in which order and from which inputs."""
+"""Reads the recipes, to learn what a stack needs built, in which order and from which inputs.
+
+conda-build takes seconds to start, and every `create` must know whether there is work for it. So
+this module renders the recipes too, and a test holds its answers equal to conda-build's.
+"""
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from cntk_env import __version__, catalog, host
+from cntk_env import __version__, catalog
 from cntk_env.catalog import Variant
+from cntk_env.catalog.records import Source, WindowsEntry
+from cntk_env.system import LINUX_64, WIN_64
 
 # The recipes whose folder is not named after the package.
 FOLDERS = {f"cntk-{device}-stack": "cntk-stack" for device in catalog.DEVICES}
-TOOL_SOURCE = "TOOL_SOURCE"
+# The folders of ours that a recipe can take as a source, by the variable that names each.
+OWN_SOURCES = {"tool_source": catalog.PACKAGE, "recipes_source": catalog.RECIPES}
 LOAD_CATALOG = 'load_file_data("../catalog.yaml", from_recipe_dir=True)'
-LOAD_CATALOG_FROM_PLATFORM = LOAD_CATALOG.replace("../", "../../")
-
-
-@dataclass(frozen=True)
-class Source:
-    file: str
-    sha256: str
+SELECTORS = {LINUX_64: "linux", WIN_64: "win"}
 
 
 @dataclass(frozen=True)
@@ -38,25 +40,24 @@ class Target:
     variant: dict[str, str] = field(compare=False)
     sources: list[Source] = field(compare=False)
     requirement_sets: list[list[str]] = field(compare=False)  # to build, to host, to run
-    platform: str = host.LINUX_64
+    platform: str = LINUX_64
 
     def __str__(self) -> str:
         title = f"{self.name} {self.version} {self.label.rstrip('_')}".strip()
-        return title if self.platform == host.LINUX_64 else f"{title} for {self.platform}"
+        return title if self.platform == LINUX_64 else f"{title} for {self.platform}"
 
 
 @cache
 def build_config() -> dict[str, list[str]]:
-    text = (catalog.PACKAGE / "conda_build_config.yaml").read_text("utf-8")
-    return dict(catalog.parse_yaml(text))
+    return dict(catalog.read_yaml(catalog.RECIPES / "conda_build_config.yaml"))
 
 
 def tree(folder: Path) -> Iterator[Path]:
-    """The files of a recipe or of the tool, through links, in a fixed order."""
+    """Lists the files of a recipe or of the tool in a fixed order. The tool's exclude recipes."""
     for path in sorted(folder.iterdir()):
         if path.is_file():
             yield path
-        elif path.name != "__pycache__":
+        elif path.name not in ("__pycache__", "recipes"):
             yield from tree(path)
 
 
@@ -77,18 +78,17 @@ def _digest(folder: Path) -> bytes:
 
 
 @cache
-def _template(folder: str) -> jinja2.Template:
+def _template(folder: str, platform: str) -> jinja2.Template:
     text = (catalog.RECIPES / folder / "meta.yaml").read_text("utf-8")
+    text = re.sub(rf"(?m)^.*# \[(?!{SELECTORS[platform]}\]).*\]\n", "", text)  # other selectors
     return jinja2.Environment(undefined=jinja2.StrictUndefined).from_string(text)
 
 
 def _recipe_folder(name: str, variant: Variant) -> str | None:
-    folder = FOLDERS.get(name, name)
-    if variant.platform != host.LINUX_64:
-        entry = catalog.data()[variant.platform]["pythons"][variant.python]
-        if name == "python" and "interpreter" not in entry:
-            return None
-        folder = f"{variant.platform}/{'wheel' if name in entry['packages'] else folder}"
+    windows = variant.python_entry.windows if variant.platform == WIN_64 else WindowsEntry()
+    if name == "python" and not windows.interpreter:
+        return None
+    folder = "pypi-wheel" if name in windows.packages else FOLDERS.get(name, name)
     return folder if (catalog.RECIPES / folder / "meta.yaml").exists() else None
 
 
@@ -99,7 +99,6 @@ def _render(name: str, folder: str, variant: Variant) -> Target:
         "cntk_release": variant.release,
         "python": variant.python,
         "device": variant.device,
-        "tool_source": TOOL_SOURCE,
         "tool_version": __version__,
     }
 
@@ -107,39 +106,32 @@ def _render(name: str, folder: str, variant: Variant) -> Target:
         return f"{values[kind]}_linux-64 {values[kind + '_version']}.*"
 
     # The three functions are conda-build's, as far as the recipes use them.
-    text = _template(folder).render(
-        values,
-        load_file_data=lambda *_, **__: catalog.data(),
+    text = _template(folder, variant.platform).render(
+        values | {name: name for name in OWN_SOURCES},
+        load_file_data=lambda *_, **__: catalog.document(),
         compiler=lambda language: tool(language + "_compiler"),
         stdlib=lambda language: tool(language + "_stdlib"),
     )
     meta: dict[str, Any] = catalog.parse_yaml(text)
+    if "noarch" in meta["build"] and variant.platform != LINUX_64:  # one build serves both
+        return _render(name, folder, replace(variant, platform=LINUX_64))
 
     digest = hashlib.sha256(text.encode() + _digest(catalog.RECIPES / folder))
     sources = []
     for source in meta.get("source", []):
         if "path" in source:
-            digest.update(_digest(catalog.PACKAGE / Path(source["path"]).relative_to(TOOL_SOURCE)))
+            root, _, rest = source["path"].partition("/")
+            digest.update(_digest(OWN_SOURCES[root] / rest))
         else:
             file = source["url"].removeprefix(values["source_cache"] + "/")
             sources.append(Source(file, source["sha256"]))
 
-    needs = meta.get("requirements", {})
-    return Target(
-        name=meta["package"]["name"],
-        version=meta["package"]["version"],
-        label=meta["build"]["string"].partition("h" + values["build_key"])[0],
-        key=digest.hexdigest()[:8],
-        folder=folder,
-        variant=values,
-        sources=sources,
-        requirement_sets=[
-            needs.get("build", []),
-            needs.get("host", []),
-            needs.get("run", []) + meta.get("test", {}).get("requires", []),
-        ],
-        platform=variant.platform,
-    )
+    needs = meta.get("requirements") or {}
+    build, hosted, run = (needs.get(part) or [] for part in ("build", "host", "run"))
+    sets = [build, hosted, run + (meta["test"].get("requires") or [])]
+    label = meta["build"]["string"].partition("h" + values["build_key"])[0]
+    identity = meta["package"]["name"], meta["package"]["version"], label, digest.hexdigest()[:8]
+    return Target(*identity, folder, values, sources, sets, variant.platform)
 
 
 def stage(target: Target, folder: Path) -> None:
@@ -149,12 +141,11 @@ def stage(target: Target, folder: Path) -> None:
     """
     copy_tree(catalog.RECIPES / target.folder, folder)
     meta = folder / "meta.yaml"
-    call = LOAD_CATALOG if target.platform == host.LINUX_64 else LOAD_CATALOG_FROM_PLATFORM
-    meta.write_text(meta.read_text("utf-8").replace(call, json.dumps(catalog.data())))
+    meta.write_text(meta.read_text("utf-8").replace(LOAD_CATALOG, json.dumps(catalog.document())))
 
 
 def plan(wanted: Iterable[tuple[str, Variant]]) -> dict[Target, set[Target]]:
-    """Each package of ours that the wanted ones need, with those that must be built before it."""
+    """Maps each package of ours that the wanted ones need to those to be built before it."""
     graph: dict[Target, set[Target]] = {}
 
     @cache

@@ -1,15 +1,17 @@
-"""The channel on disk. A package exists once repodata.json lists it, by when it is whole."""
+"""The channel on disk. A package exists once repodata.json lists it, by when it is whole.
+
+workers/run_conda_build.py adds each package, and has conda-index list it.
+"""
 
 import re
-import shutil
 from pathlib import Path
 from typing import Any
 
-from cntk_env import files, host
 from cntk_env.channel.recipes import Target
+from cntk_env.system import LINUX_64, WIN_64, files
 
 FORMAT = 1
-SUBDIRS = (host.LINUX_64, host.WIN_64, "noarch")
+SUBDIRS = (LINUX_64, WIN_64, "noarch")
 
 
 class Store:
@@ -33,8 +35,10 @@ class Store:
             files.write_json(marker, {"format": FORMAT})
 
     def _builds(self, target: Target) -> list[tuple[int, str, Path]]:
-        """The number, key and file of each build of this name, version and label, oldest first."""
-        pattern = re.escape(f"{target.name}-{target.version}-{target.label}") + r"h(\w{8})_(\d+)\."
+        """Lists the number, key and file of each build of this package, oldest first."""
+        pattern = (
+            re.escape(f"{target.name}-{target.version}-{target.label}") + r"h(\w{8})_r?(\d+)\."
+        )
         return sorted(
             (int(match[2]), match[1], self.path / subdir / file)
             for subdir in (target.platform, "noarch")
@@ -43,27 +47,16 @@ class Store:
         )
 
     def current(self, target: Target) -> Path | None:
-        """Its file, if the build that a solver would pick is of today's recipe and inputs."""
+        """Returns the build that a solver would pick, if it is of this recipe and its inputs."""
         for _, key, file in self._builds(target)[-1:]:
             if key == target.key and file.exists():
                 return file
         return None
 
     def has(self, target: Target) -> bool:
-        """Whether it has any build of it, of whichever recipe."""
+        """Tells whether the channel has any build of this package, of whichever recipe."""
         return any(file.exists() for _, _, file in self._builds(target))
 
     def next_number(self, target: Target) -> int:
         """Older builds stay, for the environments that have them; a higher number wins."""
         return max((number + 1 for number, _, _ in self._builds(target)), default=0)
-
-    def publish(self, croot: Path) -> None:
-        """Takes over what conda-build left, and indexed, in its output folder."""
-        for subdir in (s for s in SUBDIRS if (croot / s / "repodata.json").exists()):
-            built = files.read_json(croot / subdir / "repodata.json")["packages.conda"]
-            for file in built:
-                shutil.move(croot / subdir / file, self.path / subdir / file)
-            if built:
-                index = self._index(subdir)
-                index["packages.conda"] |= built
-                files.write_json(self.path / subdir / "repodata.json", index)

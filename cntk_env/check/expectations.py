@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from cntk_env import catalog
+from cntk_env.check import Checkable
 from cntk_env.check.suite import Case
-from cntk_env.environment import Environment
 
 FILE = Path(__file__).with_name("known_failures.yaml")
 
 
-def _entries(environment: Environment) -> dict[str, Any]:
-    """By the name of each test that is to fail here."""
+def _entries(environment: Checkable) -> dict[str, Any]:
+    """Maps the name of each test that is to fail here to its entry."""
     return {
         f"{entry['file']}::{test}": entry
-        for entry in catalog.parse_yaml(FILE.read_text("utf-8"))
+        for entry in catalog.read_yaml(FILE)
         if environment.release in entry.get("releases", [environment.release])
         and environment.python_version in entry.get("pythons", [environment.python_version])
         for test in entry["tests"]
@@ -61,7 +61,7 @@ def _last_error(detail: str) -> str:
     return (errors or lines)[-1].strip()[:300]
 
 
-def judge(environment: Environment, cases: list[Case]) -> Summary:
+def judge(environment: Checkable, cases: list[Case]) -> Summary:
     entries = _entries(environment)
     known, failures, passes = {}, {}, []
     for case in cases:

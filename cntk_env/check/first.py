@@ -1,39 +1,38 @@
 """The check on first activation: a worker trains, while the shell waits for a short time only."""
 
 import os
+import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
-from cntk_env import files, process
-from cntk_env.check import training
+from cntk_env.check import Checkable, training
 from cntk_env.check.record import Record
-from cntk_env.environment import Environment
-from cntk_env.home import Home
-from cntk_env.progress import say
+from cntk_env.state.home import Home
+from cntk_env.system import files, host
+from cntk_env.system.progress import say
 
 PATIENCE = 8  # seconds; with Python's start, the prompt is back within 10
 LATER = "The check goes on in the background; a later activation and `cntk-env doctor` report it."
 
 
-def run_if_due(environment: Environment) -> None:
-    """For the Windows hooks. On Linux first-check.sh decides this, without starting Python."""
-    # conda also activates in the middle of an install, before it has recorded the packages.
-    if os.environ.get("CNTK_ENV_SKIP_CHECK", "0") not in ("", "0") or not environment.stack:
+def run_if_due(environment: Checkable) -> None:
+    """The Windows hooks call this. On Linux, first-check.sh decides without starting Python."""
+    if os.environ.get("CNTK_ENV_SKIP_CHECK", "0") not in ("", "0"):
+        return
+    if not environment.installed_at:  # conda also activates in the middle of an install
         return
     state = [f"visible={os.environ.get('CUDA_VISIBLE_DEVICES', 'all')}"]
-    state += [
-        p.pin for name, p in environment.packages.items() if "cntk" in name or name == "numpy"
-    ]
+    state += [pin for pin in environment.pins if re.match(r"[^=]*cntk|numpy=", pin)]
     driver = Path(os.environ.get("SYSTEMROOT", "/")).glob("System32/nvcuda.dll")
     state += [f"driver={path.stat().st_size},{path.stat().st_mtime:.0f}" for path in driver]
     if " ".join(state) not in Record(Home.locate(), environment).seen():
         run(environment, " ".join(state))
 
 
-def run(environment: Environment, state: str) -> None:
+def run(environment: Checkable, state: str) -> None:
     deadline = time.monotonic() + PATIENCE
     home = Home.locate()
     record = Record(home, environment)
@@ -41,7 +40,9 @@ def run(environment: Environment, state: str) -> None:
         home.claim()
         record.folder.mkdir(parents=True, exist_ok=True)
         with files.lock(record.lock_file, waiting=None):
-            if state not in record.seen():  # another shell may just have finished
+            if state in record.seen():  # it is not the latest, or another shell has just finished
+                record.mark_seen(state)
+            else:
                 _check_and_report(environment, record, state, deadline)
     except BlockingIOError:
         say("cntk-env: the first check of this environment is still running.")
@@ -59,9 +60,7 @@ def _result(record: Record, state: str) -> Any:
     return saved.get("result") if saved and saved["state"] == state else None
 
 
-def _check_and_report(
-    environment: Environment, record: Record, state: str, deadline: float
-) -> None:
+def _check_and_report(environment: Checkable, record: Record, state: str, deadline: float) -> None:
     if not _result(record, state):
         say(f"cntk-env: checking {environment.title}, once ...")
         record.save(state)
@@ -81,8 +80,8 @@ def _check_and_report(
     record.mark_seen(state)
 
 
-def work(environment: Environment, state: str) -> None:
-    """The worker's part."""
+def work(environment: Checkable, state: str) -> None:
+    """Trains and records the result, in the worker."""
     record = Record(Home.locate(), environment)
     choice = training.choose(environment, "auto")
     if choice.needs_compiling:
@@ -92,15 +91,10 @@ def work(environment: Environment, state: str) -> None:
     record.save(state, result=training.judge(outcome, choice).as_json())
 
 
-def _start_worker(environment: Environment, record: Record, state: str) -> subprocess.Popen[bytes]:
-    """It keeps the lock, and has neither the terminal nor the caller's pipes."""
+def _start_worker(environment: Checkable, record: Record, state: str) -> subprocess.Popen[bytes]:
+    """The worker keeps the lock, and has neither the terminal nor the caller's pipes."""
     options = ["--worker", "--prefix", str(environment.prefix), f"--state={state}"]
+    command = [sys.executable, "-I", "-m", "cntk_env", "first-check", *options]
+    apart = host.detached() | host.passing(files.held_locks)
     with record.log.open("wb") as log:
-        return subprocess.Popen(
-            [sys.executable, "-I", "-m", "cntk_env", "first-check", *options],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            **process.detached(),
-            **files.sharing_locks(),
-        )
+        return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **apart)

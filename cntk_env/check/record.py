@@ -1,6 +1,7 @@
 """What the first-activation check remembers, for one user, host and environment.
 
-The hook's first-check.sh finds the same folder, and reads .seen, without starting Python.
+Only this module writes the record. The hook's first-check.sh finds the same folder, and starts no
+Python if the one line of .latest is the present state.
 """
 
 import json
@@ -11,16 +12,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cntk_env import files
-from cntk_env.environment import Environment
+from cntk_env.check import Checkable
 from cntk_env.errors import CntkEnvError
-from cntk_env.home import Home
+from cntk_env.state.home import Home
+from cntk_env.system import files
 
 FORMAT = 1
 
 
 class Record:
-    def __init__(self, home: Home, environment: Environment) -> None:
+    def __init__(self, home: Home, environment: Checkable) -> None:
         # The folders mirror the prefix. The names start with a dot, to stay clear of nested ones.
         prefix = environment.prefix
         drive = prefix.drive.strip(":\\")
@@ -29,11 +30,11 @@ class Record:
         self.log = self.folder / ".log"
         self._seen = self.folder / ".seen"
         self._result = self.folder / ".result.json"
-        stack = environment.stack
-        self._installed = stack.record_file.stat().st_mtime if stack else 0
+        self._latest = self.folder / ".latest"
+        self._installed = environment.installed_at
 
     def _is_current(self, path: Path) -> bool:
-        """Whether it is about this environment, and not an earlier one at the same path."""
+        """Tells whether the file is about this environment, and not an earlier one there."""
         return path.exists() and path.stat().st_mtime >= self._installed
 
     def _write(self, path: Path, text: str) -> None:
@@ -42,16 +43,18 @@ class Record:
         os.utime(path, (moment, moment))
 
     def seen(self) -> list[str]:
-        """The states, as the hook describes them, whose result the user has been shown."""
+        """Lists the states, as the hook describes them, whose result the user has been shown."""
         if not self._is_current(self._seen):
             return []
         return self._seen.read_text("utf-8", "surrogateescape").splitlines()[1:]
 
     def mark_seen(self, state: str) -> None:
-        self._write(self._seen, "\n".join([f"format {FORMAT}", *self.seen(), state]) + "\n")
+        lines = dict.fromkeys([f"format {FORMAT}", *self.seen(), state])
+        self._write(self._seen, "\n".join(lines) + "\n")
+        self._write(self._latest, state + "\n")
 
     def load(self) -> Any:
-        """The last check: its `state`, and its `result` unless it has not ended. Or None."""
+        """Returns the last check, or None. It has a `state`, and a `result` once it has ended."""
         with suppress(CntkEnvError):  # a damaged record only means that the check runs again
             if self._is_current(self._result):
                 return files.read_versioned(self._result, FORMAT)
@@ -69,5 +72,5 @@ class Record:
             return True
 
     def forget(self) -> None:
-        for path in (self._seen, self._result, self.log, self.lock_file):
+        for path in (self._latest, self._seen, self._result, self.log, self.lock_file):
             path.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Runs the tests that Microsoft ships inside CNTK, each file in a process of its own."""
 
 import json
+import os
 import tempfile
 import zipfile
 from collections.abc import Sequence
@@ -9,13 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-from cntk_env import activation, catalog, files, machine, process, toolchain
+from cntk_env import catalog
 from cntk_env.channel import sources
-from cntk_env.channel.recipes import Source
-from cntk_env.environment import Environment
+from cntk_env.check import Checkable
 from cntk_env.errors import CntkEnvError, UsageError
-from cntk_env.home import Home
-from cntk_env.progress import say
+from cntk_env.state import toolchain
+from cntk_env.state.home import Home
+from cntk_env.system import files, host, process
+from cntk_env.system.progress import say
 
 FILE_LIMIT = 1800
 MAX_JOBS = 4
@@ -29,18 +31,18 @@ class Case:
 
 
 def runner(home: Home, python: str) -> Path:
-    """A folder of ours with pytest in it, so that the environment stays as it is."""
-    catalog.require_known("Python", python, catalog.data()["pythons"])
-    names = catalog.data()["pythons"][python]["runner"]
-    wheels = [Source(**catalog.data()["sources"][name]) for name in names]
+    """Returns a folder of ours with pytest in it, so that the environment stays as it is."""
+    known = catalog.load()
+    catalog.require_known("Python", python, known.pythons)
+    entry = known.pythons[python]
+    wheels = [*(known.sources[name] for name in entry.runner), entry.pillow]
     folder = home / "runners" / "-".join(wheel.sha256[:8] for wheel in wheels)
     if not folder.exists():
-        with toolchain.exclusive(home):
-            toolchain.ensure(home)
-            (home / "work").mkdir(exist_ok=True)
+        with home.locked() as locked:
+            toolchain.ensure(locked)
             draft = tempfile.mkdtemp(dir=home / "work")
             for wheel in wheels:
-                sources.fetch(home, wheel)
+                sources.fetch(locked, wheel)
                 with zipfile.ZipFile(home / "sources" / wheel.file) as archive:
                     archive.extractall(draft)
             folder.parent.mkdir(exist_ok=True)
@@ -64,23 +66,18 @@ def _test_files(root: Path, words: Sequence[str]) -> list[Path]:
     return chosen
 
 
-def _variables(environment: Environment, tools: Path, jobs: int) -> dict[str, str]:
+def _variables(tools: Path, jobs: int) -> dict[str, str]:
     # Some tests start four ranks, whatever the machine and the user.
     allowed = ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe")
     defaults = {f"OMPI_{name}": "1" for name in allowed}
-    defaults["OMP_NUM_THREADS"] = str(max(1, machine.processors() // jobs))
+    defaults["OMP_NUM_THREADS"] = str(max(1, host.processors() // jobs))
     fixed = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "CUDA_VISIBLE_DEVICES": ""}
     fixed["PYTHONPATH"] = str(tools)  # the ranks that a test starts import pytest too
-    return defaults | activation.quiet_variables(environment) | fixed
+    return {name: os.environ.get(name, value) for name, value in defaults.items()} | fixed
 
 
 def _run_file(
-    environment: Environment,
-    tools: Path,
-    path: Path,
-    name: str,
-    variables: dict[str, str],
-    stop: Event,
+    environment: Checkable, path: Path, name: str, variables: dict[str, str], stop: Event
 ) -> list[Case]:
     """After a test that kills or hangs its process, a new one goes on with the rest."""
     cases: dict[str, Case] = {}
@@ -89,8 +86,9 @@ def _run_file(
             done, results = Path(folder, "done.json"), Path(folder, "results.json")
             files.write_json(done, list(cases))
             results.touch()
-            command = activation.wrap(environment.command("suite.py", tools, path, done, results))
-            outcome = process.probe(command, process.probe_limit(FILE_LIMIT), variables, folder)
+            tools = variables["PYTHONPATH"]
+            command = environment.command("run_test_file.py", tools, path, done, results)
+            outcome = environment.run_inside(command, FILE_LIMIT, variables, folder)
             reports = {r["test"]: r for r in map(json.loads, results.read_text().splitlines())}
         crashed = False
         for test, report in reports.items():
@@ -104,18 +102,18 @@ def _run_file(
     return list(cases.values())
 
 
-def run(home: Home, environment: Environment, words: Sequence[str]) -> list[Case]:
+def run(home: Home, environment: Checkable, words: Sequence[str]) -> list[Case]:
     root = (environment.site_packages or environment.prefix) / "cntk"
     paths = _test_files(root, words)
     tools = runner(home, environment.python_version or "")
-    jobs = min(machine.processors(), MAX_JOBS, len(paths))
-    variables = _variables(environment, tools, jobs)
+    jobs = min(host.processors(), MAX_JOBS, len(paths))
+    variables = _variables(tools, jobs)
     names = {path: str(path.relative_to(root)) for path in paths}
     cases = []
     pool, stop = ThreadPoolExecutor(jobs), Event()
     try:
         running = {
-            pool.submit(_run_file, environment, tools, path, name, variables, stop): name
+            pool.submit(_run_file, environment, path, name, variables, stop): name
             for path, name in names.items()
         }
         for number, future in enumerate(as_completed(running), 1):

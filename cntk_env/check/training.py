@@ -4,11 +4,12 @@ import math
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from cntk_env import activation, catalog, process
-from cntk_env.environment import Environment
+from cntk_env import catalog
+from cntk_env.check import Checkable
 from cntk_env.gpu import driver, verdict
 from cntk_env.gpu.verdict import Verdict
-from cntk_env.progress import say
+from cntk_env.system import host, process
+from cntk_env.system.progress import say
 
 MAX_ERROR_RATE = 0.15  # the clouds overlap, so about 0.07 is the best there is; guessing gives 0.5
 MAX_DIFFERENCE = 1e-3  # relative; cuDNN sums in another order
@@ -32,8 +33,8 @@ class Result:
         return {"schema": 1} | asdict(self)
 
 
-def choose(environment: Environment, wanted: str, found: driver.Driver | None = None) -> Verdict:
-    """Which card to train on, or why none."""
+def choose(environment: Checkable, wanted: str, found: driver.Driver | None = None) -> Verdict:
+    """Says which card to train on, or why none."""
     if wanted == "cpu":
         return Verdict("asked", "")
     if environment.device == "cpu":
@@ -43,16 +44,14 @@ def choose(environment: Environment, wanted: str, found: driver.Driver | None = 
 
 def visibility(choice: Verdict) -> dict[str, str]:
     """CNTK asks the driver for its cards even to use the CPU, and the driver may be the trouble."""
-    return {} if choice.card else {"CUDA_VISIBLE_DEVICES": verdict.NO_CARDS}
+    return {} if choice.card else {"CUDA_VISIBLE_DEVICES": host.NO_CARDS}
 
 
-def train(environment: Environment, choice: Verdict, patient: bool = True) -> process.Outcome:
-    variables = activation.quiet_variables(environment) | visibility(choice)
-    command = environment.command(
-        "feedforward.py", str(choice.card.index) if choice.card else "cpu"
-    )
-    limit = process.probe_limit(COMPILING_LIMIT if choice.needs_compiling and patient else LIMIT)
-    return process.probe(activation.wrap(command), limit, variables)
+def train(environment: Checkable, choice: Verdict, patient: bool = True) -> process.Outcome:
+    device = str(choice.card.index) if choice.card else "cpu"
+    limit = COMPILING_LIMIT if choice.needs_compiling and patient else LIMIT
+    command = environment.command("feedforward.py", device)
+    return environment.run_inside(command, limit, visibility(choice))
 
 
 def judge(outcome: process.Outcome, choice: Verdict) -> Result:
@@ -76,14 +75,9 @@ def judge(outcome: process.Outcome, choice: Verdict) -> Result:
         status, message = "ok", f"FeedForwardNet trained {where}, to an error of {error_rate:.3f}"
         if not choice.card and choice.cause not in ("asked", "cpu-build"):
             message += f". No GPU is in use: {choice.message}"
-    return Result(
-        status,
-        report["device"],
-        message,
-        _finite(error_rate),
-        round(report["seconds"], 2),
-        {name: _finite(off) for name, off in report["differences"].items()},
-    )
+    differences = {name: _finite(off) for name, off in report["differences"].items()}
+    seconds = round(report["seconds"], 2)
+    return Result(status, report["device"], message, _finite(error_rate), seconds, differences)
 
 
 def _finite(value: float) -> float | None:
@@ -91,7 +85,7 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def run(environment: Environment, wanted: str = "auto") -> Result:
+def run(environment: Checkable, wanted: str = "auto") -> Result:
     choice = choose(environment, wanted)
     if wanted == "gpu" and not choice.card:
         return Result("fail", "gpu", f"No GPU can be used: {choice.message}")
@@ -100,8 +94,8 @@ def run(environment: Environment, wanted: str = "auto") -> Result:
     return judge(train(environment, choice), choice)
 
 
-def describe(environment: Environment, result: Result) -> str:
+def describe(environment: Checkable, result: Result) -> str:
     if result.status == "ok":
         return result.message + "."
-    doctor = process.quote("cntk-env", "doctor", "-p", environment.prefix)
+    doctor = host.quote("cntk-env", "doctor", "-p", environment.prefix)
     return f"{result.message.rstrip('.')}.\nFind the cause with: {doctor}"

@@ -1,1 +1,1 @@
-"""One module a command: `configure` declares its arguments, `run` imports what is slow."""
+"""One module a command: `configure` declares its arguments, and `run` does its work."""

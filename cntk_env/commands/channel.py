@@ -1,24 +1,22 @@
 import argparse
 
-from cntk_env import catalog, host
+from cntk_env import catalog
 from cntk_env.catalog import Variant
+from cntk_env.channel import condarc
+from cntk_env.channel.build import build
 from cntk_env.commands import options
 from cntk_env.errors import CntkEnvError, UsageError
-from cntk_env.home import Home
+from cntk_env.state.home import Home
+from cntk_env.system import LINUX_64, host, require_linux
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
-    build = actions.add_parser("build", help="build the packages that the channel lacks")
-    options.add_variants(build)
-    build.add_argument(
-        "--platform",
-        metavar="SUBDIR",
-        nargs="+",
-        action="extend",
-        help="linux-64, the default, or win-64",
-    )
-    build.add_argument("--build-tools", action="store_true", help="also cntk-build-stack")
+    building = actions.add_parser("build", help="build the packages that the channel lacks")
+    options.add_variants(building)
+    text = "linux-64, the default, or win-64"
+    building.add_argument("--platform", metavar="SUBDIR", nargs="+", action="extend", help=text)
+    building.add_argument("--build-tools", action="store_true", help="also cntk-build-stack")
     actions.add_parser("path", help="print the channel's folder")
     for action, text in (("register", "name the channel in"), ("unregister", "take it out of")):
         named = actions.add_parser(action, help=f"{text} your .condarc")
@@ -32,35 +30,28 @@ def run(args: argparse.Namespace) -> int:
         _build(home, args)
     elif args.action == "path":
         print(channel)
+    elif args.action == "unregister":
+        path = condarc.unregister(args.name, channel)
+        print(f"Took {args.name} out of {path}" if path else f"{args.name} is not registered")
+    elif (channel / "cntk-env.json").exists():
+        print(f"Registered {args.name} in {condarc.register(args.name, channel)}")
     else:
-        from cntk_env.channel import condarc
-
-        if args.action == "unregister":
-            path = condarc.unregister(args.name, channel)
-            print(f"Took {args.name} out of {path}" if path else f"{args.name} is not registered")
-        elif (channel / "cntk-env.json").exists():
-            print(f"Registered {args.name} in {condarc.register(args.name, channel)}")
-        else:
-            raise CntkEnvError(f"there is no channel at {channel}; run `cntk-env channel build`")
+        raise CntkEnvError(f"there is no channel at {channel}; run `cntk-env channel build`")
     return 0
 
 
 def _build(home: Home, args: argparse.Namespace) -> None:
-    from cntk_env import toolchain
-    from cntk_env.channel.build import build
-
-    host.require_linux("`channel build`", "With --platform win-64 it builds for Windows there")
+    require_linux("`channel build`", "With --platform win-64 it builds for Windows there")
     platforms = args.platform or [host.PLATFORM]
     variants = [variant for platform in platforms for variant in options.variants(args, platform)]
-    if args.build_tools and host.LINUX_64 not in platforms:
+    if args.build_tools and LINUX_64 not in platforms:
         raise UsageError("--build-tools is for linux-64 only")
-    others = ["cntk-build-stack"] if args.build_tools or args.all else []
-    wanted = [(name, v) for v in variants for name in (*v.packages(full=True), *others)]
+    wanted = [(name, variant) for variant in variants for name in variant.packages(full=True)]
+    if args.build_tools or args.all:
+        wanted += [("cntk-build-stack", v) for v in variants if v.platform == LINUX_64]
     # The plugin is noarch: the Linux build serves Windows too.
-    wanted.append(
-        ("conda-cntk", Variant(catalog.default("release"), catalog.default("python"), "cpu"))
-    )
-    with toolchain.exclusive(home):
-        built = build(home, wanted)
+    usual = Variant(catalog.default("release"), catalog.default("python"), "cpu")
+    with home.locked() as locked:
+        built = build(locked, [*wanted, ("conda-cntk", usual)])
     done = f"Built {len(built)} package(s)" if built else "Nothing to build"
     print(f"{done}; the channel is {home / 'channel'}")

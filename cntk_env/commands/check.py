@@ -1,29 +1,25 @@
 import argparse
 import json
 
-from cntk_env import files, host
+from cntk_env.check import expectations, suite, training
 from cntk_env.commands import options
-from cntk_env.environment import Environment
+from cntk_env.environments import locate
+from cntk_env.environments.base import Environment
 from cntk_env.errors import UsageError
-from cntk_env.home import Home
-from cntk_env.progress import say
+from cntk_env.state.home import Home
+from cntk_env.system import files, require_linux
+from cntk_env.system.progress import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_environment(parser)
     parser.add_argument("--device", choices=("auto", "cpu", "gpu"), default="auto")
-    parser.add_argument(
-        "--suite",
-        nargs="*",
-        metavar="WORD",
-        help="run CNTK's own tests, on the CPU; with words, the files that have one in their name",
-    )
+    text = "run CNTK's own tests, on the CPU; with words, the files that have one in their name"
+    parser.add_argument("--suite", nargs="*", metavar="WORD", help=text)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def _suite(environment: Environment, args: argparse.Namespace) -> int:
-    from cntk_env.check import expectations, suite
-
     if args.device == "gpu":
         raise UsageError("--suite runs on the CPU only")
     home = Home.locate().claim()
@@ -37,12 +33,9 @@ def _suite(environment: Environment, args: argparse.Namespace) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import locate
-    from cntk_env.check import training
-
     environment = locate.find_cntk(args.name, args.prefix)
     if args.suite is not None:
-        host.require_linux("--suite")
+        require_linux("--suite")
         return _suite(environment, args)
     result = training.run(environment, args.device)
     print(json.dumps(result.as_json()) if args.json else training.describe(environment, result))

@@ -2,13 +2,19 @@ import argparse
 import os
 from pathlib import Path
 
-from cntk_env import catalog, host, process
+from cntk_env import catalog
 from cntk_env.catalog import Variant
+from cntk_env.channel.build import build
+from cntk_env.check import training
 from cntk_env.commands import options
-from cntk_env.environment import Environment
+from cntk_env.environments import conda, interpreters, kernels, locate, venv
+from cntk_env.environments.base import Environment, require_vacant
 from cntk_env.errors import UsageError
-from cntk_env.home import Home
-from cntk_env.progress import say, step
+from cntk_env.gpu import driver, verdict
+from cntk_env.state import toolchain
+from cntk_env.state.home import Home
+from cntk_env.system import host, require_linux
+from cntk_env.system.progress import say, step
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,15 +30,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def choose_variant(args: argparse.Namespace, python: str) -> Variant:
-    from cntk_env.gpu import driver, verdict
-
     plain = Variant(args.cntk or catalog.default("release"), python, "cpu")
     if args.device == "cpu":
         return plain
     found = driver.probe()
-    names = (
-        [args.cntk] if args.cntk else [r for r in catalog.releases() if catalog.supports(r, python)]
-    )
+    fitting = [name for name in catalog.releases() if catalog.supports(name, python)]
+    names = [args.cntk] if args.cntk else fitting
     release, judged = verdict.choose_release(found, names)
     if judged.card:
         say(f"Using CNTK {release} for the GPU, with driver {found.version}: {judged.message}.")
@@ -46,58 +49,51 @@ def choose_variant(args: argparse.Namespace, python: str) -> Variant:
 
 
 def _vacant(folder: Path) -> Path:
-    from cntk_env import lifecycle
-
     prefix = Path(os.path.abspath(folder.expanduser()))
-    lifecycle.require_vacant(prefix)
+    require_vacant(prefix)
     return prefix
 
 
 def _with_conda(home: Home, args: argparse.Namespace, python: str) -> tuple[Environment, str]:
-    """Also returns the command that activates it."""
-    from cntk_env import lifecycle, locate, toolchain
-    from cntk_env.channel.build import build
-
+    """Returns the environment, and the command that activates it."""
     if "/" in python:
         raise UsageError("--python takes a path only with --venv; give a version, such as 3.6")
     variant = choose_variant(args, python)
     name = f"cntk-{variant.python_tag}" if args.name is None else args.name
     prefix = _vacant(args.prefix or locate.place_for(home, name))
-    with toolchain.exclusive(home):
-        build(home, [(package, variant) for package in variant.packages(args.full)])
-        client = toolchain.client(home)
+    with home.locked() as locked:
+        build(locked, [(package, variant) for package in variant.packages(args.full)])
+        client = toolchain.client(locked)
         with step(f"Creating {prefix} with {client.name}"):
             specs = variant.specs(args.full), variant.pip_specs(args.full)
-            environment = lifecycle.create(home, client, prefix, *specs)
-    hook = process.quote(".", home / "toolchain" / "etc/profile.d/conda.sh") + " && "
-    activate = process.quote(client.name, "activate", prefix if args.prefix else name)
-    # The clients' activation scripts do not quote these.
-    if not host.WINDOWS and set(str(prefix)) & set("'\"$`"):
-        return environment, process.quote("cntk-env", "run", "-p", prefix, "--", "bash")
-    return environment, hook * client.embedded + activate
+            environment = conda.create(locked, client, prefix, *specs)
+    if set(str(prefix)) & set(host.BREAK_ACTIVATION):
+        return environment, host.quote("cntk-env", "run", "-p", prefix, "--", "bash")
+    activate = host.quote(client.name, "activate", prefix if args.prefix else name)
+    if client.embedded:
+        activate = host.quote(".", home / "toolchain/etc/profile.d/conda.sh") + " && " + activate
+    return environment, activate
 
 
 def _with_pip(home: Home, args: argparse.Namespace, python: str) -> tuple[Environment, str]:
-    from cntk_env import interpreters, toolchain, venvs
-    from cntk_env.channel.build import build
+    from cntk_env.export import wheelhouse  # Windows' package lacks what it imports
 
     given = None if python[:1].isdigit() and "/" not in python else interpreters.inspect(python)
     variant = choose_variant(args, given.version if given else python)
     prefix = _vacant(args.venv)
-    with toolchain.exclusive(home):
-        build(home, [(variant.stack, variant)])
-        interpreter = given or interpreters.obtain(home, variant.python)
-        environment = venvs.create(home, prefix, interpreter, variant, args.full)
-    return environment, process.quote(".", prefix / "bin/activate")
+    with home.locked() as locked:
+        build(locked, [(variant.stack, variant)])
+        interpreter = given or interpreters.obtain(locked, variant.python)
+        pins = wheelhouse.write_wheels(locked, variant, home / "wheels")
+        specs = pins + venv.extras(variant, args.full)
+        environment = venv.create(locked, prefix, interpreter, variant, specs)
+    return environment, host.quote(".", prefix / "bin/activate")
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import kernels
-    from cntk_env.check import training
-
     catalog.require_supported_machine()
     if args.venv:
-        host.require_linux("--venv")
+        require_linux("--venv")
     make = _with_pip if args.venv else _with_conda
     environment, activate = make(Home.locate(), args, args.python or catalog.default("python"))
     result = training.run(environment)

@@ -1,11 +1,15 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import catalog, files, process
+from cntk_env import catalog
 from cntk_env.catalog import Variant
+from cntk_env.channel.build import build
 from cntk_env.commands import options
+from cntk_env.environments import conda
 from cntk_env.errors import CntkEnvError
-from cntk_env.home import Home
+from cntk_env.export import containers, packing
+from cntk_env.state.home import Home
+from cntk_env.system import files, host
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,31 +22,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import containers, lifecycle, packing, toolchain
-    from cntk_env.channel.build import build
-
     catalog.require_supported_machine()
-    release, python = (
-        args.cntk or catalog.default("release"),
-        args.python or catalog.default("python"),
-    )
-    home, variant, folder = (
-        Home.locate(),
-        Variant(release, python, args.device or "cpu"),
-        args.output,
-    )
+    release, folder = args.cntk or catalog.default("release"), args.output
+    variant = Variant(release, args.python or catalog.default("python"), args.device or "cpu")
     text = containers.dockerfile(variant, args.base, args.jupyter)
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("Dockerfile", containers.ARCHIVE):
         if (folder / name).exists():
             raise CntkEnvError(f"{folder / name} exists, and was left as it is; use --output")
-    with toolchain.exclusive(home):
+    with Home.locate().locked() as home:
         build(home, [(package, variant) for package in variant.packages(args.jupyter)])
-        with lifecycle.staged(home, variant, args.jupyter) as environment:
+        with conda.staged(home, variant, args.jupyter) as environment:
             packing.pack(home, environment, folder / containers.ARCHIVE, containers.PREFIX)
     files.write_atomically(folder / "Dockerfile", text)
 
     tag = f"cntk:{release}-{variant.python_tag}-{variant.device}"
-    print(process.quote("docker", "build", "-t", tag, folder.absolute()))
-    print(process.quote(*containers.run_command(variant, tag, args.jupyter)))
+    print(host.quote("docker", "build", "-t", tag, folder.absolute()))
+    print(host.quote(*containers.run_command(variant, tag, args.jupyter)))
     return 0

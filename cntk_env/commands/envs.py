@@ -1,9 +1,10 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import files, ymls
 from cntk_env.commands import options
 from cntk_env.errors import CntkEnvError
+from cntk_env.export import ymls
+from cntk_env.system import files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,8 @@
 import argparse
 from pathlib import Path
 
-from cntk_env.environment import Environment
+from cntk_env import environments
+from cntk_env.check import first
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,9 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env.check import first
-
-    environment = Environment(args.prefix)
+    environment = environments.at(args.prefix)
     if args.state is None:
         first.run_if_due(environment)
     else:

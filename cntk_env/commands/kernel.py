@@ -1,6 +1,7 @@
 import argparse
 
 from cntk_env.commands import options
+from cntk_env.environments import kernels, locate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,8 +12,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import kernels, locate
-
     if args.action == "install":
         kernel = kernels.install(locate.find(args.name, args.prefix))
         print(f'Installed "{kernel.title}" in {kernel.folder}')

@@ -4,7 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
-from cntk_env.environment import Environment
+from cntk_env import environments
+from cntk_env.environments import kernels
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,8 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import activation, kernels
-
-    environment = Environment(Path(os.path.abspath(args.prefix)))
+    environment = environments.at(Path(os.path.abspath(args.prefix)))
     command = [environment.python, "-m", "ipykernel_launcher", "-f", args.connection_file]
-    activation.execute(environment, command + args.extra, kernels.variables(os.environ))
+    environment.become(command + args.extra, kernels.variables(os.environ))

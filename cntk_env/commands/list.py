@@ -1,6 +1,7 @@
 import argparse
 
-from cntk_env.home import Home
+from cntk_env.environments import locate
+from cntk_env.state.home import Home
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -8,10 +9,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import locate
-
-    environments = locate.everything(Home.locate())
-    width = max((len(environment.prefix.name) for environment in environments), default=0)
-    for environment in environments:
+    found = locate.everything(Home.locate())
+    width = max((len(environment.prefix.name) for environment in found), default=0)
+    for environment in found:
         print(f"{environment.prefix.name:{width}}  {environment.title:30}  {environment.prefix}")
     return 0

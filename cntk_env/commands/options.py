@@ -1,10 +1,12 @@
 """Arguments that several commands share."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
-from cntk_env import catalog, host
+from cntk_env import catalog
 from cntk_env.catalog import Variant
+from cntk_env.system import host
 
 CHANNEL_NAME = "ourchannel"
 
@@ -21,13 +23,9 @@ def add_environment(
 def add_device(parser: argparse.ArgumentParser, default: str) -> None:
     group = parser.add_mutually_exclusive_group()
     for device in ("cpu", "gpu"):
-        group.add_argument(
-            f"--{device}",
-            dest="device",
-            action="store_const",
-            const=device,
-            help=f"the {device.upper()} stack (default: {default})",
-        )
+        text = f"the {device.upper()} stack (default: {default})"
+        flag = f"--{device}"
+        group.add_argument(flag, dest="device", action="store_const", const=device, help=text)
 
 
 def add_variants(parser: argparse.ArgumentParser) -> None:
@@ -42,18 +40,18 @@ def add_variants(parser: argparse.ArgumentParser) -> None:
 
 def variants(args: argparse.Namespace, platform: str = host.PLATFORM) -> list[Variant]:
     catalog.require_supported_machine()
-    catalog.require_known("platform", platform, catalog.data()["platforms"])
+    known = catalog.load()
+    catalog.require_known("platform", platform, known.platforms)
 
-    def chosen(given: list[str] | None, what: str, title: str) -> list[str]:
-        known = catalog.data()[what + "s"]
+    def chosen(given: list[str] | None, what: str, title: str, every: Iterable[str]) -> list[str]:
         for value in given or []:
-            catalog.require_known(title, value, known)
-        return given or (list(known) if args.all else [catalog.default(what)])
+            catalog.require_known(title, value, every)
+        return given or (list(every) if args.all else [catalog.default(what)])
 
     return [
         Variant(release, python, device, platform)
-        for release in chosen(args.cntk, "release", "CNTK")
-        for python in chosen(args.python, "python", "Python")
+        for release in chosen(args.cntk, "release", "CNTK", known.releases)
+        for python in chosen(args.python, "python", "Python", known.pythons)
         for device in ([args.device] if args.device else catalog.DEVICES)
         if not args.all or catalog.supports(release, python, platform)
     ]

@@ -1,10 +1,12 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import process
 from cntk_env.commands import options
+from cntk_env.environments import locate
 from cntk_env.errors import UsageError
-from cntk_env.home import Home
+from cntk_env.export import packing
+from cntk_env.state.home import Home
+from cntk_env.system import host
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,15 +15,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import locate, packing, toolchain
-
-    home, environment = Home.locate(), locate.find_cntk(args.name, args.prefix)
+    environment = locate.find_cntk(args.name, args.prefix)
     archive = args.output or Path(environment.prefix.name + packing.SUFFIX)
     if not archive.name.endswith(packing.SUFFIX):
         raise UsageError(f"the archive's name must end in {packing.SUFFIX}")
-    with toolchain.exclusive(home):
+    with Home.locate().locked() as home:
         packing.pack(home, environment, archive, None)
-    unpack = process.quote("tar", "-xf", f"./{archive.name}", "-C", "cntk")
+    unpack = host.quote("tar", "-xf", f"./{archive.name}", "-C", "cntk")
     print(f"Wrote {archive}. On the other machine:")
     steps = ("mkdir cntk", unpack, "cntk/bin/python cntk/bin/conda-unpack", ". cntk/bin/activate")
     print("    " + " && ".join(steps))

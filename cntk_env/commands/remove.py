@@ -1,8 +1,10 @@
 import argparse
 
+from cntk_env.check.record import Record
 from cntk_env.commands import options
+from cntk_env.environments import kernels, locate
 from cntk_env.errors import UsageError
-from cntk_env.home import Home
+from cntk_env.state.home import Home
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -10,9 +12,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import kernels, lifecycle, locate
-    from cntk_env.check.record import Record
-
     # Unlike the other commands, this one never guesses.
     prefix = args.prefix or (None if args.name is not None else locate.active())
     if prefix is None and args.name is None:
@@ -20,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     environment = locate.find(args.name, prefix)
     record, own_kernels = Record(Home.locate(), environment), kernels.of(environment.prefix)
 
-    kept = lifecycle.remove(environment)
+    kept = environment.remove()
     record.forget()
     for kernel in own_kernels:
         kernels.remove(kernel)

@@ -2,6 +2,7 @@ import argparse
 import os
 
 from cntk_env.commands import options
+from cntk_env.environments import locate
 from cntk_env.errors import UsageError
 
 
@@ -11,9 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import activation, locate
-
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         raise UsageError("give a command, as in: cntk-env run -n cntk-py36 -- python train.py")
-    activation.execute(locate.find(args.name, args.prefix), command, os.environ)
+    locate.find(args.name, args.prefix).become(command, os.environ)

@@ -1,11 +1,13 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import catalog, process, source_link
+from cntk_env import catalog
 from cntk_env.commands import options
-from cntk_env.environment import Environment
+from cntk_env.environments import locate, source_link
+from cntk_env.environments.base import Environment
 from cntk_env.errors import CntkEnvError
-from cntk_env.progress import say
+from cntk_env.system import host
+from cntk_env.system.progress import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,13 +23,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def configure_args(environment: Environment) -> list[str]:
     prefix = environment.prefix
     flags = []
-    for option, (folder, *markers) in catalog.data()["configure"]["supplied"].items():
+    for option, (folder, *markers) in catalog.load().configure_supplied.items():
         for marker in markers:
             if not (prefix / folder / marker).exists():
                 raise CntkEnvError(
                     f"{prefix / folder / marker} is missing. Add the build tools with:\n"
                     "    cntk-env channel build --build-tools && cntk-env channel register\n    "
-                    + process.quote("conda", "install", "-p", prefix)
+                    + host.quote("conda", "install", "-p", prefix)
                     + f" -c {options.CHANNEL_NAME} cntk-build-stack"
                 )
         flags.append(f"--with-{option}={prefix / folder}")
@@ -36,8 +38,6 @@ def configure_args(environment: Environment) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import locate
-
     environment = locate.find(args.name, args.prefix)
     if args.action == "link":
         print(f"From the next activation, cntk is {source_link.link(environment, args.clone)}")
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
         undone = source_link.unlink(environment)
         print("From the next activation, cntk is the environment's" if undone else "No link")
     else:
-        print(process.quote(*configure_args(environment)))
-        for what, way in catalog.data()["configure"]["lacking"].items():
+        print(host.quote(*configure_args(environment)))
+        for what, way in catalog.load().configure_lacking.items():
             say(f"Not supplied: {what}. {way}")
     return 0

@@ -1,9 +1,11 @@
 import argparse
 from pathlib import Path
 
-from cntk_env import process
+from cntk_env.channel.build import build
 from cntk_env.commands import options
-from cntk_env.home import Home
+from cntk_env.export import wheelhouse
+from cntk_env.state.home import Home
+from cntk_env.system import host
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,15 +14,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cntk_env import toolchain
-    from cntk_env.channel.build import build
-    from cntk_env.wheels import house
-
-    home, variants, folder = Home.locate(), options.variants(args), args.output.absolute()
-    with toolchain.exclusive(home):
+    variants, folder = options.variants(args), args.output.absolute()
+    with Home.locate().locked() as home:
         build(home, [(variant.stack, variant) for variant in variants])
         for variant in variants:
-            house.fill(home, variant, folder)
-    command = process.quote("pip", "install", "--no-index", "-f", folder, variants[0].stack)
+            wheelhouse.write_wheels(home, variant, folder)
+    command = host.quote("pip", "install", "--no-index", "-f", folder, variants[0].stack)
     print(f"Install into a virtual environment with:\n    {command}")
     return 0

@@ -1,1 +1,1 @@
-"""The doctor: facts.py gathers, checks/ judge, report.py prints and repairs.py mends."""
+"""The doctor: facts.py gathers, diagnostics/ judge, report.py prints and repairs.py mends."""

@@ -2,12 +2,14 @@
 
 import os
 import re
+from base64 import urlsafe_b64encode
 from dataclasses import dataclass
 from pathlib import Path
 
-from cntk_env import files
-from cntk_env.environment import Distribution, Environment, Package
-from cntk_env.wheels.archive import LABEL, record_hash
+from cntk_env.environments.base import Environment
+from cntk_env.environments.contents import Distribution, Package
+from cntk_env.export.wheel_file import LABEL
+from cntk_env.system import files
 
 BINARY = re.compile(r"\.(so(\.\d+)*|dll|pyd|exe)$|^bin/(python[\d.]*|mpiexec|orterun)$")
 
@@ -25,6 +27,10 @@ def _digest(path: Path) -> str | None:
         return files.sha256(path)
     except OSError:
         return None
+
+
+def _record_hash(path: Path) -> str:
+    return "sha256=" + urlsafe_b64encode(bytes.fromhex(files.sha256(path))).decode().rstrip("=")
 
 
 def _examine(environment: Environment, package: Package) -> Damage:
@@ -61,13 +67,13 @@ def _examine_wheel(environment: Environment, wheel: Distribution) -> Damage:
             continue
         if not path.exists():
             missing.append(os.path.relpath(path, environment.prefix))
-        elif record_hash(bytes.fromhex(files.sha256(path))) != expected:
+        elif _record_hash(path) != expected:
             changed.append(os.path.relpath(path, environment.prefix))
     others = [d for d in environment.distributions if d != wheel] if missing or changed else []
     return Damage(wheel, missing, changed, [d for d in others if d.files.keys() & wheel.files])
 
 
-def find(environment: Environment) -> list[Damage]:
+def find_damage(environment: Environment) -> list[Damage]:
     """Every byte of our packages is checked; of the others, that the binaries are there."""
     examined = [_examine(environment, package) for package in environment.packages.values()]
     wheels = [found for found in environment.distributions if LABEL in found.version]

@@ -1,89 +1,92 @@
-"""Gathers what the checks judge. The slow parts run side by side."""
+"""Gathers what the checks judge, each fact when it is first asked for.
+
+The slow ones are futures. A failure in one is the crash of the checks that read it.
+"""
 
 import os
-import sys
-from concurrent.futures import Executor
-from functools import cached_property
+from concurrent.futures import Executor, Future
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cntk_env import activation, catalog, host, process, source_link
+from cntk_env import catalog
 from cntk_env.check import training
-from cntk_env.doctor import damage
-from cntk_env.environment import Environment
-from cntk_env.gpu import driver
+from cntk_env.doctor.damage import Damage, find_damage
+from cntk_env.environments import source_link
+from cntk_env.environments.base import Environment
+from cntk_env.gpu.driver import Driver
+from cntk_env.gpu.driver import probe as probe_driver
 from cntk_env.gpu.verdict import Verdict
+from cntk_env.system import host, process
+from cntk_env.system.protocol import Command
 
 if TYPE_CHECKING:  # each system's package has only its own binary reader
-    from cntk_env.dlls import Loader
-    from cntk_env.linker import Linker
+    from cntk_env.system.dlls import Loader
+    from cntk_env.system.linker import Linker
 
 IMPORT_LIMIT, HOOKS_LIMIT = 60, 20
-LIST_VARIABLES = ["/usr/bin/env", "-0"]
-if host.WINDOWS:
-    LISTING = r"import os; print(*map('='.join, os.environ.items()), sep='\0', end='')"
-    LIST_VARIABLES = [sys.executable, "-I", "-X", "utf8", "-c", LISTING]
 
 
 class Facts:
     def __init__(self, environment: Environment, pool: Executor) -> None:
-        self.environment = environment
-        self.prefix = environment.prefix
+        self.environment, self.prefix, self._pool = environment, environment.prefix, pool
         self.release = catalog.nearest_release(environment.release)
         self.is_active = any(
             os.path.realpath(os.environ.get(name) or "/") == os.path.realpath(self.prefix)
             for name in ("CONDA_PREFIX", "VIRTUAL_ENV")
         )
-        self.hooks = process.probe(
-            activation.wrap(LIST_VARIABLES),
-            process.probe_limit(HOOKS_LIMIT),
-            activation.quiet_variables(environment),
-        )
+        self.hooks = environment.run_inside(host.LIST_VARIABLES, HOOKS_LIMIT, {})
         self.variables = self._variables()
 
-        # A failure in one of these surfaces as the crash of the checks that ask for it.
-        is_gpu = environment.device == "gpu"
-        self.driver = pool.submit(driver.probe if is_gpu else driver.Driver)
-        self.choice = pool.submit(self._choose)
-        self.trained = pool.submit(self._train)
-        self.imported = pool.submit(self._import)
-        self.ranks = pool.submit(self._start_ranks)
-        self.damage = pool.submit(damage.find, environment)
-
     def _variables(self) -> dict[str, str]:
-        """Those that the user's programs get."""
+        """Works out the variables that the user's programs get."""
         if self.is_active or self.hooks.status != 0:
             return dict(os.environ)
         pairs = (entry.partition("=") for entry in self.hooks.stdout.split("\0") if entry)
         variables = {name: value for name, _, value in pairs}
-        if host.WINDOWS:
-            return variables
         # Without activation, which is how this user may well run it, ours does not come first.
         ours = str(self.environment.library_folders[0])
         entries = variables.get("LD_LIBRARY_PATH", "").split(":")
         return variables | {"LD_LIBRARY_PATH": ":".join(e for e in entries if e != ours)}
 
-    def _choose(self) -> Verdict:
-        return training.choose(self.environment, "auto", self.driver.result())
+    def _probe(self, command: Command, limit: float, **more: str) -> process.Outcome:
+        return process.probe(command, process.probe_limit(limit), self.variables | more)
 
-    def _train(self) -> process.Outcome | None:
-        if self.driver.result().failure:
-            return None
-        return training.train(self.environment, self.choice.result(), patient=False)
+    @cached_property
+    def driver(self) -> Future[Driver]:
+        return self._pool.submit(probe_driver if self.environment.device == "gpu" else Driver)
 
-    def _import(self) -> process.Outcome:
-        variables = self.variables | training.visibility(self.choice.result())
-        command = self.environment.command("probe.py")
-        return process.probe(command, process.probe_limit(IMPORT_LIMIT), variables)
+    @cached_property
+    def choice(self) -> Future[Verdict]:
+        found = self.driver
+        return self._pool.submit(lambda: training.choose(self.environment, "auto", found.result()))
 
-    def _start_ranks(self) -> process.Outcome:
+    @cached_property
+    def trained(self) -> Future[process.Outcome | None]:
+        """The outcome is None if the driver is stuck."""
+        found, choice = self.driver, self.choice
+        train = partial(training.train, self.environment, patient=False)
+        return self._pool.submit(lambda: None if found.result().failure else train(choice.result()))
+
+    @cached_property
+    def imported(self) -> Future[process.Outcome]:
+        choice = self.choice
+        run = partial(self._probe, self.environment.command("probe.py"), IMPORT_LIMIT)
+        return self._pool.submit(lambda: run(**training.visibility(choice.result())))
+
+    @cached_property
+    def ranks(self) -> Future[process.Outcome]:
         options = ["--allow-run-as-root", "--oversubscribe", "--host", "localhost", "-n", "2"]
         command = [str(self.prefix / "bin/mpiexec"), *options, "/bin/sh", "-c", "exit"]
-        return process.probe(command, process.probe_limit(HOOKS_LIMIT), self.variables)
+        return self._pool.submit(self._probe, command, HOOKS_LIMIT)
+
+    @cached_property
+    def damage(self) -> Future[list[Damage]]:
+        return self._pool.submit(find_damage, self.environment)
 
     @cached_property
     def answers(self) -> dict[str, Any]:
-        """What inside/probe.py said, as far as it came."""
+        """Holds what inside/probe.py said, as far as it came."""
         return {k: v for report in self.imported.result().reports for k, v in report.items()}
 
     @cached_property
@@ -92,8 +95,8 @@ class Facts:
 
     @cached_property
     def loader(self) -> "Loader":
-        """The same as linker, for Windows."""
-        from cntk_env.dlls import Loader
+        """Does for Windows what `linker` does."""
+        from cntk_env.system.dlls import Loader
 
         # The import adds CNTK's folders to PATH.
         path = self.answers.get("dll_path", self.variables.get("PATH", ""))
@@ -109,16 +112,16 @@ class Facts:
 
     @cached_property
     def refused_dlls(self) -> dict[str, str]:
-        """With Windows' reason. A file can be there and yet be blocked, damaged or too old."""
+        """Gives Windows' reason for each DLL that is there, yet blocked, damaged or too old."""
         found = self.loader.found
         command = self.environment.command("load_dlls.py", *(dll.path for dll in found.values()))
-        outcome = process.probe(command, process.probe_limit(IMPORT_LIMIT), self.variables)
-        return {[*found][report["index"]]: report["why"] for report in outcome.reports}
+        reports = self._probe(command, IMPORT_LIMIT).reports
+        return {[*found][report["index"]]: report["why"] for report in reports}
 
     @cached_property
     def linker(self) -> "Linker":
-        """Python, the extension, and then the plug-ins that CNTK loads when first asked to."""
-        from cntk_env.linker import Linker
+        """Follows Python, the extension, and the plug-ins that CNTK loads when first asked to."""
+        from cntk_env.system.linker import Linker
 
         linker = Linker(self.variables)
         linker.start(self.environment.python)
@@ -132,4 +135,4 @@ class Facts:
 
     @property
     def fix_command(self) -> str:
-        return process.quote("cntk-env", "doctor", "-p", self.prefix, "--fix")
+        return host.quote("cntk-env", "doctor", "-p", self.prefix, "--fix")

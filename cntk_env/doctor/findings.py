@@ -25,7 +25,8 @@ class Finding:
         return self.status in ("fail", "crash")
 
 
-def some(names: Iterable[object], most: int = 4) -> str:
+def list_briefly(names: Iterable[object], most: int = 4) -> str:
+    """Joins the first few names, and counts the rest."""
     words = [str(name) for name in names]
     more = f" and {len(words) - most} more" if len(words) > most else ""
     return ", ".join(words[:most]) + more

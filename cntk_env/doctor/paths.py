@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from cntk_env import shell
 from cntk_env.doctor.facts import Facts
+from cntk_env.system import host
 
 
 def entries(facts: Facts, name: str) -> list[Path]:
@@ -12,15 +12,15 @@ def entries(facts: Facts, name: str) -> list[Path]:
 
 
 def without(facts: Facts, name: str, unwanted: list[Path]) -> str:
-    """The command that takes these folders out of the variable in the user's shell."""
+    """Returns the command that takes these folders out of the variable in the user's shell."""
     gone = {folder.resolve() for folder in unwanted}
     listed = (entry for entry in os.environ.get(name, "").split(os.pathsep) if entry)
     kept = [entry for entry in listed if Path(entry).resolve() not in gone]
-    return shell.export(name, os.pathsep.join(kept)) if kept else shell.unset(name)
+    return host.export(name, os.pathsep.join(kept)) if kept else host.unset(name)
 
 
 def modules_in(folder: Path) -> list[str]:
-    """Which of CNTK and the packages that it imports Python would find there."""
+    """Tells which of CNTK and the packages that it imports Python would find there."""
     return [
         name
         for name in ("cntk", "_cntk_py", "numpy", "scipy")

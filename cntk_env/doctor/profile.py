@@ -25,8 +25,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cntk_env import catalog, host, process
-from cntk_env.doctor.findings import Finding, some
+from packaging.specifiers import SpecifierSet
+
+from cntk_env import catalog
+from cntk_env.doctor.findings import Finding, list_briefly
+from cntk_env.system import host, process
 
 FOLDER = Path(__file__).with_name("profiles")
 LIMIT = 60  # seconds; Bazel unpacks itself on its first run
@@ -42,7 +45,7 @@ def names() -> list[str]:
 
 
 def _as_configure_looks(option: str) -> dict[str, list[str]]:
-    ours, *markers = catalog.data()["configure"]["supplied"][option]
+    ours, *markers = catalog.load().configure_supplied[option]
     tails = (f"/{option}*", f"/{option}*/*", "")
     usual = [root + tail for tail in tails for root in CONFIGURE_ROOTS]
     return {"in": [f"$PREFIX/{ours}", *usual], "files": markers}
@@ -63,14 +66,14 @@ def _folder(need: Any, variables: Mapping[str, str]) -> Path:
                 return folder
     files, name = " and ".join(need["files"]), _variable(need["in"][0])
     if len(need["in"]) > 1 or name in (None, "PREFIX"):
-        raise UnmetError(f"no {files} in {some(need['in'], 3)}")
+        raise UnmetError(f"no {files} in {list_briefly(need['in'], 3)}")
     if not variables.get(name or ""):
         raise UnmetError(f"{name} is not set; it must name the folder with {files}")
     raise UnmetError(f"{name} is {variables[name or '']}, which lacks {files}")
 
 
 def _find(need: Any, variables: Mapping[str, str]) -> tuple[str, str | None]:
-    """Where it is, and its version."""
+    """Returns where the requirement is, and its version."""
     if "machine" in need:
         if platform.machine() != need["machine"]:
             raise UnmetError(f"this machine is {platform.machine()}")
@@ -94,17 +97,11 @@ def _find(need: Any, variables: Mapping[str, str]) -> tuple[str, str | None]:
     raise UnmetError(f"{where} is something else: {text.strip().partition(chr(10))[0]}")
 
 
-def _allows(wanted: str, version: str) -> bool:
-    from packaging.specifiers import SpecifierSet
-
-    return version in SpecifierSet(wanted)
-
-
 def _judge(need: Any, variables: Mapping[str, str]) -> tuple[Finding, str | None]:
     version = None
     try:
         where, version = _find(need, variables)
-        if version and not _allows(need.get("wanted", ""), version):
+        if version and version not in SpecifierSet(need.get("wanted", "")):
             raise UnmetError(f"{where} is version {version}")
     except (UnmetError, OSError) as error:
         message = f"needs {need['what']}: {error}"
@@ -120,13 +117,13 @@ def examine(name: str, prefix: Path | None) -> dict[str, Finding]:
     variables = {**os.environ, "PREFIX": str(prefix or "")}
     findings: dict[str, Finding] = {}
     versions: dict[str, str | None] = {}
-    for key, need in catalog.parse_yaml((FOLDER / f"{name}.yaml").read_text("utf-8")).items():
+    for key, need in catalog.read_yaml(FOLDER / f"{name}.yaml").items():
         if need.get("platform", host.PLATFORM) != host.PLATFORM:
             continue
         if "configure" in need:
             need |= _as_configure_looks(need["configure"])
         other, wanted = need.get("when", (None, ""))
-        if other and not ((found := versions[other]) and _allows(wanted, found)):
+        if other and not ((found := versions[other]) and found in SpecifierSet(wanted)):
             findings[key] = Finding("skip", f"matters only with {other} {wanted}")
         elif need.get("if_set") and not variables.get(_variable(need["in"][0]) or ""):
             findings[key] = Finding("skip", f"{need['in'][0][1:]} is not set")

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from functools import partial
 
-from cntk_env import catalog, clients, lifecycle, process, toolchain
+from cntk_env import catalog
 from cntk_env.catalog import Variant
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, Repair, Status
-from cntk_env.environment import Distribution, Environment, Package
-from cntk_env.home import Home
+from cntk_env.environments import conda
+from cntk_env.environments.base import Environment
+from cntk_env.environments.contents import Distribution, Package
+from cntk_env.state import clients, toolchain
+from cntk_env.state.home import Home
+from cntk_env.system import host
 
 
 def _pip(environment: Environment, *arguments: str) -> None:
@@ -16,7 +20,7 @@ def _pip(environment: Environment, *arguments: str) -> None:
 
 
 def pip_install(environment: Environment, requirements: list[str]) -> Repair:
-    description = process.quote("pip", "install", *requirements)
+    description = host.quote("pip", "install", *requirements)
     return Repair(description, partial(_pip, environment, "install", *requirements))
 
 
@@ -34,11 +38,10 @@ def restore(
     environment: Environment, packages: list[Package], intruders: list[Distribution]
 ) -> Repair:
     def apply() -> None:
-        home = Home.locate()
-        with toolchain.exclusive(home):
+        with Home.locate().locked() as home:
             toolchain.client(home)  # nothing is uninstalled unless there is one
             _uninstall(environment, intruders)
-            lifecycle.reinstall(home, environment, packages)
+            conda.reinstall(home, environment, packages)
 
     names = ", ".join(package.pin for package in packages)
     return Repair(_after_uninstalling(intruders, f"reinstall {names}"), apply)
@@ -61,33 +64,31 @@ def restore_wheels(
 def _adopt(environment: Environment, variant: Variant, wheels: list[Distribution]) -> None:
     from cntk_env.channel.build import build
 
-    home = Home.locate()
-    with toolchain.exclusive(home):
+    with Home.locate().locked() as home:
         build(home, [(variant.stack, variant)])
-        install = partial(
-            toolchain.client(home).install,
-            environment.prefix,
-            variant.specs(full=False),
-            home.new_log("adopt"),
-            [(home / "channel").as_uri()],
-        )
+        client, specs = toolchain.client(home), variant.specs(full=False)
+        log, channels = home.new_log("adopt"), [(home / "channel").as_uri()]
+        install = partial(client.install, environment.prefix, specs, log, channels)
         install(["--dry-run"])  # the wheel stays unless its replacement can be had
         _uninstall(environment, wheels)
         install()
 
 
 def with_our_stack(facts: Facts, status: Status, message: str) -> Finding:
-    """For a fault that our stack does not have: it goes in here if it can, else beside."""
+    """Reports a fault that our stack lacks, and offers the stack: here if it fits, else beside."""
     environment = facts.environment
     python = environment.python_version or ""
     if facts.clone:
-        unlink = process.quote("cntk-env", "source", "unlink", "-p", facts.prefix)
+        unlink = host.quote("cntk-env", "source", "unlink", "-p", facts.prefix)
         return Finding(status, message, unlink)
     if environment.stack:  # and whole, so the cause is something that was added to it
         return Finding(status, message, "cntk-env create -n cntk-fresh")
-    if "python" not in environment.packages or "conda" in environment.packages:
-        return Finding(status, message, "cntk-env create")
-    if not environment.release or not catalog.supports(facts.release.name, python):
+    is_plain_conda = "python" in environment.packages and "conda" not in environment.packages
+    if (
+        not is_plain_conda
+        or not environment.release
+        or not catalog.supports(facts.release.name, python)
+    ):
         return Finding(status, message, "cntk-env create")
     variant = Variant(facts.release.name, python, environment.device)
     wheels = [found for found in environment.named("cntk", "cntk-gpu") if found.from_pip]
@@ -100,4 +101,4 @@ def with_our_stack(facts: Facts, status: Status, message: str) -> Finding:
 
 def openblas_command(facts: Facts) -> str:
     channel = ("--override-channels", "-c", "conda-forge")
-    return process.quote("conda", "install", "-p", facts.prefix, *channel, "libblas=*=*openblas")
+    return host.quote("conda", "install", "-p", facts.prefix, *channel, "libblas=*=*openblas")

@@ -38,11 +38,11 @@ def _value(name: str, value: str) -> str:
 
 
 def details(facts: Facts) -> dict[str, list[str]]:
-    """The rest of a bug report."""
+    """Gathers the rest of a bug report."""
     environment, trained = facts.environment, facts.trained.result()
     sections = {
         "tool": [f"cntk-env {__version__}"],
-        "conda packages": [package.pin for package in environment.packages.values()],
+        "conda packages": environment.pins,
         "pip packages": [f"{d.name} {d.version}" for d in environment.distributions if d.from_pip],
         "variables": [
             f"{name}={_value(name, value)}"

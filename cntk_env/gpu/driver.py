@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cntk_env import host, machine, process
-from cntk_env.catalog import PACKAGE
+from cntk_env import catalog
+from cntk_env.system import host, process
 
 LIMIT = 20  # seconds; without persistence mode, a healthy driver takes several for each card
 
@@ -44,7 +44,7 @@ def _module_version() -> str | None:
 
 
 def probe() -> Driver:
-    command = [sys.executable, "-E", str(PACKAGE / "workers/driver.py")]
+    command = [sys.executable, "-E", str(catalog.PACKAGE / "workers/ask_driver.py")]
     outcome = process.probe(command, process.probe_limit(LIMIT))
     answers: dict[str, Any] = {}
     for report in outcome.reports:
@@ -55,5 +55,5 @@ def probe() -> Driver:
         failure=None if outcome.status == 0 else outcome.failure,
         module_version=_module_version(),
         visible_devices=os.environ.get("CUDA_VISIBLE_DEVICES"),
-        in_container=not host.WINDOWS and machine.in_container(),
+        in_container=host.in_container(),
     )

@@ -9,12 +9,8 @@ import rattler
 
 
 async def install(prefix: str, cache: Path, specs: list[str]) -> None:
-    records = await rattler.solve(
-        ["conda-forge"],
-        specs,
-        gateway=rattler.Gateway(cache_dir=cache / "repodata"),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
+    gateway, virtual = rattler.Gateway(cache / "repodata"), rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], specs, gateway=gateway, virtual_packages=virtual)
     await rattler.install(records, prefix, cache_dir=cache / "pkgs", show_progress=False)
 
 

@@ -6,24 +6,27 @@ source:
   - path: "{{ tool_source }}/inside"
     folder: inside
 
+# The Windows stacks ask for their build by its name, since they also see the noarch one.
 build:
   number: {{ build_number }}
-  string: h{{ build_key }}_{{ build_number }}
-  noarch: generic
-  script:
-    - mkdir -p "$PREFIX"/{etc/conda,libexec,lib/cntk/python/cntk_check}
-    - cp -r "$RECIPE_DIR"/{activate.d,deactivate.d} "$PREFIX/etc/conda"
-    - cp -r "$RECIPE_DIR/libexec" "$PREFIX/libexec/cntk"
-    - cp inside/{__init__,feedforward,layers}.py "$PREFIX/lib/cntk/python/cntk_check"
-    - install -D -m 644 -t "$PREFIX/share/cntk" "$RECIPE_DIR/starter.ipynb"
+  string: h{{ build_key }}_r{{ build_number }}  # [linux]
+  string: win_h{{ build_key }}_r{{ build_number }}  # [win]
+  noarch: generic  # [linux]
+  skip_compile_pyc:
+    - "*.py"
 
 test:
+  requires:  # [win]
+    - python  # [win]
+  files:  # [win]
+    - test_windows.py  # [win]
   commands:
+    - python test_windows.py  # [win]
     # conda-build has activated the environment.
-    - '[[ $LD_LIBRARY_PATH == "$PREFIX/lib/cntk/lib"* ]]'
-    - test -f "${PYTHONPATH%%:*}/cntk_check/feedforward.py"
-    - . "$PREFIX/etc/conda/deactivate.d/cntk.sh"
-    - '[[ ${LD_LIBRARY_PATH-}${PYTHONPATH-} != *lib/cntk* ]]'
+    - '[[ $LD_LIBRARY_PATH == "$PREFIX/lib/cntk/lib"* ]]'  # [linux]
+    - test -f "${PYTHONPATH%%:*}/cntk_check/feedforward.py"  # [linux]
+    - . "$PREFIX/etc/conda/deactivate.d/cntk.sh"  # [linux]
+    - '[[ ${LD_LIBRARY_PATH-}${PYTHONPATH-} != *lib/cntk* ]]'  # [linux]
 
 about:
   license: MIT

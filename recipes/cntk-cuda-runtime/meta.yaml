@@ -1,6 +1,6 @@
 {% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
 {% set release = catalog.releases[cntk_release] %}
-{% set wheel = release["linux-64"].wheels.gpu %}
+{% set wheel = release.wheels[target_platform].gpu %}
 
 package:
   name: cntk-cuda-runtime
@@ -16,17 +16,18 @@ source:
 
 build:
   number: {{ build_number }}
-  string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_{{ build_number }}
+  string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
   # NVIDIA allows its libraries to be passed on only unmodified.
   binary_relocation: false
   detect_binary_files_with_prefix: false
   script:
-    - install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/libcu{dart,blas,rand,sparse}.so.*
+    - install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/libcu{dart,blas,rand,sparse}.so.*  # [linux]
+    - install -D -t "$PREFIX/Library/lib/cntk/deps" wheel/cntk/libs/cu{dart,blas,rand,sparse}64_*.dll  # [win]
     - install -D -m 644 -t "$PREFIX/share/licenses/cntk-cuda-runtime" licence/*.dist-info/License.txt "$RECIPE_DIR/NOTICE"
 
 requirements:
   run:
-    - libstdcxx-ng
+    - libstdcxx-ng  # [linux]
 
 test:
   requires:
@@ -34,7 +35,7 @@ test:
   files:
     - test_load.py
   commands:
-    - python test_load.py {{ release.cuda }}
+    - python test_load.py
 
 about:
   license: LicenseRef-NVIDIA-End-User-License-Agreement

@@ -1,10 +1,11 @@
 {% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
 {% set release = catalog.releases[cntk_release] %}
-{% set wheel = release["linux-64"].wheels.gpu %}
+{% set cuda = catalog.cudas[release.cuda] %}
+{% set wheel = release.wheels[target_platform].gpu %}
 
 package:
   name: cntk-cudnn
-  version: "{{ release.cudnn }}"
+  version: "{{ cuda.cudnn }}"
 
 source:
   - url: "{{ source_cache }}/{{ wheel.file }}"
@@ -16,17 +17,18 @@ source:
 
 build:
   number: {{ build_number }}
-  string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_{{ build_number }}
+  string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
   # NVIDIA allows its libraries to be passed on only unmodified.
   binary_relocation: false
   detect_binary_files_with_prefix: false
   script:
-    - install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/libcudnn.so.7
+    - install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/libcudnn.so.7  # [linux]
+    - install -D -t "$PREFIX/Library/lib/cntk/deps" wheel/cntk/libs/cudnn64_7.dll  # [win]
     - install -D -m 644 -t "$PREFIX/share/licenses/cntk-cudnn" licence/*.dist-info/License.txt "$RECIPE_DIR/NOTICE"
 
 requirements:
   run:
-    - libstdcxx-ng
+    - libstdcxx-ng  # [linux]
 
 test:
   requires:
@@ -34,7 +36,7 @@ test:
   files:
     - test_load.py
   commands:
-    - python test_load.py {{ release.cudnn }}
+    - python test_load.py
 
 about:
   license: LicenseRef-NVIDIA-End-User-License-Agreement

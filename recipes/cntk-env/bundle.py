@@ -11,17 +11,7 @@ import sysconfig
 from pathlib import Path
 
 UNUSED = (
-    *(
-        "__pycache__",
-        "config-3*",
-        "test",
-        "_test*",
-        "xx*",
-        "_xx*",
-        "idlelib",
-        "tkinter",
-        "_tkinter*",
-    ),
+    *("__pycache__", "config-3*", "test", "_test*", "xx*", "_xx*", "idlelib", "*tkinter*"),
     *("turtle*", "ensurepip", "lib2to3", "pydoc_data", "venv", "sqlite3", "_sqlite3*", "curses"),
     *("_curses*", "readline*", "nis.*", "_crypt*", "_ssl.*", "_dbm*", "_gdbm*", "_codecs_??.*"),
 )
@@ -50,5 +40,4 @@ compileall.compile_dir(
     quiet=2,
     stripdir=os.environ["PREFIX"],
     invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH,
-    rx=re.compile("cntk_env/recipes/"),
 )

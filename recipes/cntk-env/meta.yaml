@@ -8,35 +8,54 @@ source:
 
 build:
   number: {{ build_number }}
-  string: h{{ build_key }}_{{ build_number }}
+  string: h{{ build_key }}_r{{ build_number }}
   # The private Python finds its files relative to itself.
   binary_relocation: false
   detect_binary_files_with_prefix: false
   merge_build_host: false
+  ignore_run_exports_from:  # [win]
+    - python  # [win]
+  skip_compile_pyc:  # [win]
+    - "*.py"  # [win]
   script:
-    - '"$BUILD_PREFIX/bin/python" "$RECIPE_DIR/bundle.py"'
-    - install -D -t "$PREFIX/bin" "$RECIPE_DIR/cntk-env"
+    - '"$BUILD_PREFIX/bin/python" "$RECIPE_DIR/bundle.py"'  # [linux]
+    - install -D -t "$PREFIX/bin" "$RECIPE_DIR/cntk-env"  # [linux]
+    - '"$BUILD_PREFIX/bin/python" "$RECIPE_DIR/bundle_windows.py"'  # [win]
 
-# No run requirement: the tool must work beside Python 2.7, and when the environment is broken.
+# It requires no Python: the tool must work beside Python 2.7, and when the environment is broken.
 # py-rattler is left out for its size. It only installs conda, which whoever has this package has.
+# For Windows, the interpreter is the host's; the libraries are pure Python, and are the build's.
 requirements:
   build:
-    - binutils_impl_linux-64
+    - binutils_impl_linux-64  # [linux]
     - python {{ tool_python }}.*
     - jinja2
     - jupyter_core
     - packaging
     - platformdirs
-    - pyelftools
     - ruamel.yaml
+    - pyelftools  # [linux]
+    - wheel  # [linux]
+    - distlib  # [win]
+    - pefile  # [win]
+  host:  # [win]
+    - python {{ tool_python }}.*  # [win]
+  run:
+    - cntk-env-recipes {{ tool_version }}.*
 
 test:
+  requires:  # [win]
+    - python  # [win]
+  files:  # [win]
+    - test_windows.py  # [win]
   commands:
-    - test ! -e "$PREFIX/bin/python"
-    - env -i "$PREFIX/bin/cntk-env" envs --output envs
-    - grep -q cntk-gpu-stack envs/conda-linux-cntk-py36-environment.yml
-    - '"$PREFIX/lib/cntk-env/bin/python" -I -c "import ctypes, elftools.elf.elffile, hashlib, jinja2, jupyter_core.paths, zipfile"'
+    - python test_windows.py  # [win]
+    - test ! -e "$PREFIX/bin/python"  # [linux]
+    - env -i "$PREFIX/bin/cntk-env" envs --output envs  # [linux]
+    - grep -q cntk-gpu-stack envs/conda-linux-cntk-py36-environment.yml  # [linux]
+    - '"$PREFIX/lib/cntk-env/bin/python" -I -c "import ctypes, elftools.elf.elffile, hashlib, jinja2, jupyter_core.paths, wheel.wheelfile"'  # [linux]
 
 about:
-  license: MIT AND Python-2.0
+  license: MIT AND Python-2.0  # [linux]
+  license: MIT AND Python-2.0 AND LicenseRef-MicrosoftVisualCpp2015-2022Runtime  # [win]
   summary: The cntk-env command, with a Python of its own

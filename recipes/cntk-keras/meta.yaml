@@ -18,13 +18,18 @@ source:
 
 build:
   number: {{ build_number }}
-  string: py{{ python | replace(".", "") }}_h{{ build_key }}_{{ build_number }}
+  string: py{{ python | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
+  skip_compile_pyc:  # [win]
+    - "*.py"  # [win]
   script:
-    - cp -r keras*/[kK]eras* "$SP_DIR"
+    - site=$SP_DIR  # [linux]
+    - site=$PREFIX/Lib/site-packages  # [win]
+    - mkdir -p "$site"
+    - cp -r keras*/[kK]eras* "$site"
 
 requirements:
   host:
-    - python {{ python }}.*
+    - python {{ python }}.*  # [linux]
   run:
     - python {{ python }}.*
     - cntk
@@ -41,9 +46,10 @@ test:
   files:
     - test_model.py
   commands:
-    - mkdir home
-    - HOME=$PWD/home python test_model.py
-    - test ! -e home/.keras
+    - python test_model.py  # [win]
+    - mkdir home  # [linux]
+    - HOME=$PWD/home python test_model.py  # [linux]
+    - test ! -e home/.keras  # [linux]
 
 about:
   license: MIT

@@ -1,6 +1,6 @@
 {% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
 {% set release = catalog.releases[cntk_release] %}
-{% set wheel = release["linux-64"].wheels["3.6"] %}
+{% set wheel = release.wheels[target_platform]["3.6"] %}
 
 package:
   name: cntk-mkl-dnn
@@ -16,18 +16,20 @@ source:
 
 build:
   number: {{ build_number }}
-  string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_{{ build_number }}
+  string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
   # Intel allows its libraries to be passed on only unmodified.
   binary_relocation: false
   detect_binary_files_with_prefix: false
-  # No Linux binary of CNTK imports a libmkldnn symbol: MKLML is all that it links.
+  # No binary of CNTK imports a symbol of mkldnn: MKLML is all that it links.
   script:
-    - install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/{libmklml_intel.so,libiomp5.so}
+    - install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/{libmklml_intel.so,libiomp5.so}  # [linux]
+    - install -D -t "$PREFIX/Library/lib/cntk/deps" wheel/cntk/libs/{mklml,libiomp5md}.dll  # [win]
     - install -D -m 644 -t "$PREFIX/share/licenses/cntk-mkl-dnn" licence/*.dist-info/LICENSE.txt
 
 requirements:
   run:
-    - libgcc-ng
+    - libgcc-ng  # [linux]
+    - cntk-msvcr120  # [win]
 
 test:
   requires:

@@ -1,10 +1,11 @@
 {% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
 {% set release = catalog.releases[cntk_release] %}
-{% set wheel = release["linux-64"].wheels.gpu %}
+{% set cuda = catalog.cudas[release.cuda] %}
+{% set wheel = release.wheels[target_platform].gpu %}
 
 package:
   name: cntk-nccl
-  version: "{{ release.nccl }}"
+  version: "{{ cuda.nccl }}"
 
 source:
   - url: "{{ source_cache }}/{{ wheel.file }}"
@@ -16,7 +17,7 @@ source:
 
 build:
   number: {{ build_number }}
-  string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_{{ build_number }}
+  string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
   # NVIDIA allows its libraries to be passed on only unmodified.
   binary_relocation: false
   detect_binary_files_with_prefix: false
@@ -34,7 +35,7 @@ test:
   files:
     - test_load.py
   commands:
-    - python test_load.py {{ release.nccl }}
+    - python test_load.py {{ cuda.nccl }}
 
 about:
   license: LicenseRef-NVIDIA-End-User-License-Agreement

@@ -1,9 +1,18 @@
 #!/bin/bash
+# shellcheck disable=SC2154 # conda-build exports the variant
 set -euo pipefail
-deps=$PREFIX/lib/cntk/deps
 notices=$PREFIX/share/licenses/cntk-opencv
-mkdir -p "$deps" "$notices"
+mkdir -p "$notices"
+sed -n '1,/^\/\/M\*\//p' opencv/include/opencv2/core.hpp >"$notices/opencv.txt"
+cp libzip/info/LICENSE.txt "$notices/libzip.txt"
 
+if [ "$target_platform" = win-64 ]; then
+  install -D -t "$PREFIX/Library/lib/cntk/deps" wheel/cntk/libs/{opencv_world310,zip,zlib}.dll
+  exit
+fi
+
+deps=$PREFIX/lib/cntk/deps
+mkdir -p "$deps"
 libraries=(opencv/lib/libopencv_{core,imgproc,imgcodecs}.so.3.1 wheel/cntk/libs/libzip.so.4)
 install -t "$deps" "${libraries[@]}"
 
@@ -26,8 +35,7 @@ for library in "$deps"/*; do
   patchelf --clear-execstack "$library"
 done
 
-sed -n '1,/^\/\/M\*\//p' opencv/include/opencv2/core.hpp >"$notices/opencv.txt"
 cp jpeg/info/licenses/LICENSE0.txt "$notices/jpeg.txt"
-for name in jasper libtiff libzip; do
+for name in jasper libtiff; do
   cp "$name/info/LICENSE.txt" "$notices/$name.txt"
 done

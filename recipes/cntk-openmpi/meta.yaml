@@ -4,7 +4,7 @@ package:
 
 build:
   number: {{ build_number }}
-  string: h{{ build_key }}_{{ build_number }}
+  string: h{{ build_key }}_r{{ build_number }}
   # build.sh sets each RUNPATH itself.
   binary_relocation: false
   detect_binary_files_with_prefix: false

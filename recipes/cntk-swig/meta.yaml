@@ -11,7 +11,7 @@ source:
 
 build:
   number: {{ build_number }}
-  string: h{{ build_key }}_{{ build_number }}
+  string: h{{ build_key }}_r{{ build_number }}
   binary_relocation: false
   detect_binary_files_with_prefix: false
   script:

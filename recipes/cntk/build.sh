@@ -1,28 +1,24 @@
 #!/bin/bash
+# shellcheck disable=SC2154 # conda-build exports the variant
 set -euo pipefail
-rm -r wheel/cntk/libs # they are in libcntk and its dependencies
-cp -r wheel/{cntk,cntk-*.dist-info,_cntk_py*.so} "$RECIPE_DIR"/{_cntk_site.py,cntk.pth} "$SP_DIR"
+cd wheel
+rm -r cntk/libs # they are in libcntk and its dependencies
+for name in $PATCHES; do
+  # The files of the Windows wheels have Windows' line endings.
+  sed -n 's|^+++ b/||p' "$RECIPE_DIR/patches/$name.patch" | xargs sed -i 's/\r$//'
+  patch -p1 --no-backup-if-mismatch <"$RECIPE_DIR/patches/$name.patch"
+done
 
-extension=$(echo "$SP_DIR"/_cntk_py*.so)
-suffix=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX") or ".so")')
-x86_64-conda-linux-gnu-strip --strip-debug "$extension"
-if [[ $extension == *cpython-36m* && $extension != *"$suffix" ]]; then # for a later Python
-  mv "$extension" "$SP_DIR/_cntk_py$suffix"
-  extension=$SP_DIR/_cntk_py$suffix
-  "$PYTHON" "$RECIPE_DIR/widen_types.py" "$extension"
-  "$CC" -O2 -Wall -Werror -fPIC -shared -s -I "$PREFIX/include/python$PY_VER" \
-    "$RECIPE_DIR/compat.c" -o "$SP_DIR/_cntk_compat.so"
-  echo PyLong_AsLong cntk_env_PyLong_AsLong >names.txt
-  patchelf --rename-dynamic-symbols names.txt "$extension"
-  patchelf --add-needed _cntk_compat.so "$extension"
+site=$SP_DIR ours=("$RECIPE_DIR"/{_cntk_site.py,cntk.pth})
+if [ "$target_platform" = win-64 ]; then
+  site=$PREFIX/Lib/site-packages ours+=("$RECIPE_DIR/_cntk_dlls.py")
 fi
-# conda-forge links Python statically: loading libpython would bring in a second interpreter.
-patchelf --remove-needed "$(patchelf --print-needed "$extension" | grep ^libpython)" "$extension"
-# shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
-patchelf --set-rpath '$ORIGIN:$ORIGIN/../../cntk/lib:$ORIGIN/../../cntk/deps:$ORIGIN/../..' "$extension"
+mkdir -p "$site"
+cp -r cntk cntk-*.dist-info _cntk_py* "${ours[@]}" "$site"
+[ "$target_platform" = win-64 ] || bash "$RECIPE_DIR/adapt_extension.sh"
 
 # pip sees the package as installed. Its list of files must name only what is there.
-cd "$SP_DIR"
+cd "$site"
 info=$(echo cntk-*.dist-info)
 echo conda >"$info/INSTALLER"
 find cntk "$info" _cntk_* cntk.pth -type f -printf '%p,,\n' | sort >"$SRC_DIR/RECORD"

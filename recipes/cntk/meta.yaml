@@ -1,7 +1,10 @@
 {% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
 {% set release = catalog.releases[cntk_release] %}
 {% set interpreter = catalog.pythons[python] %}
-{% set wheel = release["linux-64"].wheels[interpreter.wheel] %}
+{% set wheel = release.wheels[target_platform][interpreter.wheel] %}
+{% set own_patch = "keep-path" %}  # [linux]
+{% set own_patch = "find-dlls" %}  # [win]
+{% set patches = release.patches + [own_patch, "integer-data", "no-pip-import"] + interpreter.get("patches", []) %}
 
 package:
   name: cntk
@@ -11,33 +14,35 @@ source:
   - url: "{{ source_cache }}/{{ wheel.file }}"
     sha256: {{ wheel.sha256 }}
     folder: wheel
-    patches:
-{% for patch in release.patches + ["keep-path", "integer-data", "no-pip-import"] + interpreter.get("patches", []) %}
-      - patches/{{ patch }}.patch
-{% endfor %}
 
 build:
   number: {{ build_number }}
-  string: py{{ python | replace(".", "") }}_h{{ build_key }}_{{ build_number }}
+  string: py{{ python | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
   # build.sh sets the RUNPATH itself.
   binary_relocation: false
   detect_binary_files_with_prefix: false
+  skip_compile_pyc:  # [win]
+    - "*.py"  # [win]
+  script_env:
+    - PATCHES={{ patches | join(" ") }}
 
 requirements:
   build:
+    - patch
 {% if interpreter.wheel == python %}
-    - binutils_impl_linux-64
+    - binutils_impl_linux-64  # [linux]
 {% else %}
     - {{ compiler("c") }}
     - {{ stdlib("c") }}
 {% endif %}
-    - patchelf {{ patchelf }}.*
+    - patchelf {{ patchelf }}.*  # [linux]
   host:
-    - python {{ python }}.*
+    - python {{ python }}.*  # [linux]
   run:
     - python {{ python }}.*
     - libcntk {{ cntk_release }}.*
-{% for requirement in interpreter.requires %}
+{% for requirement in interpreter.requires %}  # [linux]
+{% for requirement in ["numpy >=1.16,<1.20", "scipy >=1.2"] + (["enum34"] if python == "2.7" else []) %}  # [win]
     - {{ requirement }}
 {% endfor %}
 {% if interpreter.wheel == python %}
@@ -51,8 +56,9 @@ test:
   files:
     - test_import.py
   commands:
-    - test -z "$(env -i "$PREFIX/bin/python" -c 'import cntk' 2>&1)"
-    - env -i "$PREFIX/bin/python" test_import.py {{ cntk_release }}
+    - test -z "$(env -i "$PREFIX/bin/python" -c 'import cntk' 2>&1)"  # [linux]
+    - env -i PKG_VERSION="$PKG_VERSION" "$PREFIX/bin/python" test_import.py  # [linux]
+    - python test_import.py  # [win]
 
 about:
   home: https://github.com/microsoft/CNTK

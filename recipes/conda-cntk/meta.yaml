@@ -4,19 +4,19 @@ package:
 
 build:
   number: {{ build_number }}
-  string: h{{ build_key }}_{{ build_number }}
+  string: h{{ build_key }}_r{{ build_number }}
   noarch: python
   script:
-    - cp "$RECIPE_DIR/conda_cntk.py" "$SP_DIR"
-    - info=$SP_DIR/conda_cntk-$PKG_VERSION.dist-info
-    - mkdir "$info"
-    - printf '%s\n' 'Metadata-Version:'' 2.1' 'Name:'' conda-cntk' 'Version:'" $PKG_VERSION" >"$info/METADATA"
-    - printf '%s\n' '[conda]' 'conda-cntk = conda_cntk' >"$info/entry_points.txt"
+    - cp "$RECIPE_DIR"/{conda_cntk.py,pyproject.toml} .
+    - echo "$PKG_VERSION" >VERSION
+    - python -m pip install --no-deps --no-build-isolation .
 
 # cntk-env brings its own Python, so the plugin adds no requirement to conda's environment.
 requirements:
   host:
     - python {{ tool_python }}.*
+    - pip
+    - setuptools
   run:
     - python >=3.9
     - conda >=23.11

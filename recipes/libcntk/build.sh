@@ -1,6 +1,14 @@
 #!/bin/bash
-# shellcheck disable=SC2154 # conda-build exports the variant: $device
+# shellcheck disable=SC2154 # conda-build exports the variant
 set -euo pipefail
+install -D -m 644 -t "$PREFIX/share/licenses/libcntk" "$RECIPE_DIR/LICENSE.cntk"
+
+if [ "$target_platform" = win-64 ]; then
+  # The wheel's nvml.dll is left out: it is a piece of driver 385.54, and fits no other.
+  install -D -t "$PREFIX/Library/bin" wheel/cntk/libs/Cntk.*.dll
+  exit
+fi
+
 lib=$PREFIX/lib/cntk/lib
 deps=$PREFIX/lib/cntk/deps
 mkdir -p "$lib" "$deps"
@@ -38,4 +46,3 @@ fi
 
 # shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
 patchelf --set-rpath '$ORIGIN:$ORIGIN/../deps:$ORIGIN/../..' "$lib"/*.so
-install -D -m 644 -t "$PREFIX/share/licenses/libcntk" "$RECIPE_DIR/LICENSE.cntk"

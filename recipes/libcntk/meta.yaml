@@ -1,6 +1,7 @@
 {% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
 {% set release = catalog.releases[cntk_release] %}
-{% set wheel = release["linux-64"].wheels["gpu" if device == "gpu" else "3.6"] %}
+{% set cuda = catalog.cudas[release.cuda] %}
+{% set wheel = release.wheels[target_platform]["gpu" if device == "gpu" else "3.6"] %}
 
 package:
   name: libcntk
@@ -13,7 +14,7 @@ source:
 
 build:
   number: {{ build_number }}
-  string: {{ device }}_h{{ build_key }}_{{ build_number }}
+  string: {{ device }}_h{{ build_key }}_r{{ build_number }}
   # build.sh sets each RUNPATH itself.
   binary_relocation: false
   detect_binary_files_with_prefix: false
@@ -25,27 +26,32 @@ build:
 
 requirements:
   build:
-    - {{ compiler("c") }}
-    - {{ stdlib("c") }}
-    - patchelf {{ patchelf }}.*
+    - {{ compiler("c") }}  # [linux]
+    - {{ stdlib("c") }}  # [linux]
+    - patchelf {{ patchelf }}.*  # [linux]
   run:
-    - libstdcxx-ng
+    - libstdcxx-ng  # [linux]
+    - vc14_runtime  # [win]
+    - vcomp14  # [win]
+    - msmpi  # [win]
     - cntk-mkl-dnn {{ release.mkl_dnn }}.*
-    - cntk-openmpi
+    - cntk-openmpi  # [linux]
     - cntk-opencv 3.1.*
 {% if device == "gpu" %}
     - cntk-cuda-runtime {{ release.cuda }}.*
-    - cntk-cudnn {{ release.cudnn }}.*
-    - cntk-nccl {{ release.nccl }}.*
+    - cntk-cudnn {{ cuda.cudnn }}.*
+    - cntk-nccl {{ cuda.nccl }}.*  # [linux]
 {% endif %}
 
 test:
   requires:
     - python {{ tool_python }}.*
   files:
-    - test_load.py
+    - test_load.py  # [linux]
+    - test_windows.py  # [win]
   commands:
-    - env -i "$PREFIX/bin/python" test_load.py {{ cntk_release }}
+    - python test_windows.py  # [win]
+    - env -i "$PREFIX/bin/python" test_load.py {{ cntk_release }}  # [linux]
 
 about:
   home: https://github.com/microsoft/CNTK

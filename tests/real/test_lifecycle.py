@@ -9,9 +9,8 @@ import sys
 import time
 
 import pytest
-from support import ROOT, TOOL, run, sandbox, slow, tool, write
-
 from cntk_env.lifecycle import UNFINISHED
+from support import ROOT, TOOL, run, sandbox, slow, tool, write
 
 
 def start(*arguments, env):

@@ -53,10 +53,7 @@ def test_the_users_thread_count_survives_a_trainer(site):
 
 @pytest.mark.parametrize(
     ("quota", "expected"),
-    [
-        ({"cpu.max": "50000 100000"}, 1),
-        ({"cpu.max": "max 100000"}, len(os.sched_getaffinity(0))),
-    ],
+    [({"cpu.max": "50000 100000"}, 1), ({"cpu.max": "max 100000"}, len(os.sched_getaffinity(0)))],
 )
 def test_threads_follow_the_quota(site, tmp_path, quota, expected):
     for name, text in quota.items():

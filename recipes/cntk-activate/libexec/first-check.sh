@@ -39,12 +39,11 @@ for file in /dev/nvidia[0-9]*; do
   [ ! -e "$file" ] || state="$state $file"
 done
 
-# An environment that was made anew at the same path is newer than the list.
+# An environment that was made anew at the same path is newer than the record.
 # shellcheck disable=SC3013 # dash, bash and busybox all have -nt
-if [ -r "$folder/.seen" ] && ! [ "$installed" -nt "$folder/.seen" ]; then
-  while IFS='' read -r line; do
-    [ "$line" != "$state" ] || exit 0
-  done <"$folder/.seen"
+if [ -r "$folder/.latest" ] && ! [ "$installed" -nt "$folder/.latest" ]; then
+  IFS='' read -r latest <"$folder/.latest"
+  [ "$latest" != "$state" ] || exit 0
 fi
 
 exec "$prefix/bin/cntk-env" first-check --prefix "$prefix" --state "$state"

@@ -1,0 +1,151 @@
+"""recipes/catalog.yaml: the releases, Pythons and platforms that exist."""
+
+import os
+import platform
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from packaging.version import Version
+
+from cntk_env.catalog.records import Catalog, PythonEntry, convert
+from cntk_env.errors import CntkEnvError, UsageError
+from cntk_env.system import LINUX_64, WIN_64, host
+
+PACKAGE = Path(__file__).parent.parent
+# The environment that the tool came with, if it runs on the private Python of its conda package.
+OWN_PREFIX = Path(sys.prefix, os.path.relpath(".", host.TOOL_PREFIX)).resolve()
+# pip installs the recipes inside the package; a clone has them beside it; conda, in a package.
+_PLACES = (PACKAGE / "recipes", PACKAGE.parent / "recipes", OWN_PREFIX / "share/cntk/recipes")
+RECIPES = next((place for place in _PLACES if (place / "catalog.yaml").exists()), _PLACES[-1])
+DEVICES = ("cpu", "gpu")
+
+
+def read_yaml(path: Path) -> Any:
+    return parse_yaml(path.read_text("utf-8"))
+
+
+def parse_yaml(text: str) -> Any:
+    from ruamel.yaml import YAML
+
+    return YAML(typ="safe").load(text)
+
+
+@cache
+def document() -> Any:
+    """The catalog as the recipes see it. Python code calls load()."""
+    return read_yaml(RECIPES / "catalog.yaml")
+
+
+@cache
+def load() -> Catalog:
+    return cast(Catalog, convert(Catalog, document(), "catalog.yaml"))
+
+
+@dataclass(frozen=True)
+class Release:
+    """What a CNTK release asks of a GPU and its driver, on this system."""
+
+    name: str
+    cuda: str
+    minimum_driver: str
+    oldest_capability: str
+    native_capability: str
+    is_packaged: bool = True
+
+
+def releases() -> dict[str, Release]:
+    """Returns them by name, newest first."""
+    found = {}
+    for name, entry in load().releases.items():
+        cuda = load().cudas[entry.cuda]
+        needs = cuda.drivers[host.PLATFORM], cuda.oldest_capability, cuda.native_capability
+        found[name] = Release(name, entry.cuda, *needs, host.PLATFORM in entry.wheels)
+    return found
+
+
+def nearest_release(name: str | None) -> Release:
+    """A hand-made environment may hold a CNTK that is none of ours."""
+    known, wanted = releases(), Version(name or default("release"))
+    return next((r for r in known.values() if Version(r.name) <= wanted), [*known.values()][-1])
+
+
+def default(what: str) -> str:
+    return load().defaults[what]
+
+
+def supports(release: str, python: str, platform: str = host.PLATFORM) -> bool:
+    entry = load().pythons.get(python)
+    if entry is None or release not in (entry.releases or load().releases):
+        return False
+    return platform == LINUX_64 or python in load().releases[release].wheels.get(platform, ())
+
+
+def require_known(what: str, value: str, known: Iterable[str]) -> None:
+    if value not in known:
+        raise UsageError(f"{what} {value} is not supported; choose from {', '.join(known)}")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One stack: a CNTK release for one Python, kind of device and platform."""
+
+    release: str
+    python: str
+    device: str
+    platform: str = host.PLATFORM
+
+    def __post_init__(self) -> None:
+        require_known("CNTK", self.release, load().releases)
+        require_known("Python", self.python, load().pythons)
+        require_known("platform", self.platform, load().platforms)
+        if not supports(self.release, self.python, self.platform):
+            where = " on Windows" if self.platform == WIN_64 else ""
+            raise UsageError(f"CNTK {self.release} is not built for Python {self.python}{where}")
+
+    @property
+    def stack(self) -> str:
+        return f"cntk-{self.device}-stack"
+
+    @property
+    def python_tag(self) -> str:
+        return "py" + self.python.replace(".", "")
+
+    @property
+    def python_entry(self) -> PythonEntry:
+        return load().pythons[self.python]
+
+    @property
+    def released_by_microsoft(self) -> bool:
+        return self.python_entry.wheel == self.python
+
+    def packages(self, full: bool) -> list[str]:
+        """Names the packages of ours that such an environment asks for."""
+        return [self.stack, "cntk-keras"] if full and self.released_by_microsoft else [self.stack]
+
+    def specs(self, full: bool) -> list[str]:
+        specs = [f"python={self.python}", f"{self.stack}={self.release}", *self.packages(full)[1:]]
+        if full:
+            specs += ["pip"] if self.pip_specs(full) else self.python_entry.full
+        return specs
+
+    def pip_specs(self, full: bool) -> list[str]:
+        """Names the packages that pip adds afterwards."""
+        if not full or self.platform != WIN_64:
+            return []
+        # The last releases for an old Python often have no wheel, and Windows has no compiler.
+        return ["--prefer-binary", *self.python_entry.windows.full]
+
+
+def require_supported_machine() -> None:
+    machine = platform.machine()
+    if (sys.platform, machine) in (("linux", "x86_64"), ("win32", "AMD64")):
+        return
+    raise CntkEnvError(
+        f"CNTK has no binaries for {platform.system()} on {machine}: they exist only for x86-64. "
+        "Use an x86-64 Linux machine or virtual machine. To run a trained model here, export it "
+        "there to ONNX and load it with onnxruntime."
+    )

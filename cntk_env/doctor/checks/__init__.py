@@ -1,1 +1,0 @@
-"""One module a check, named after its id. Each has `check(facts) -> Finding`."""

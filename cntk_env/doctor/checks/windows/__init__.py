@@ -1,1 +1,0 @@
-"""The checks that work in another way on Windows."""

@@ -1,0 +1,34 @@
+"""Keras and h5py versions that the solver refuses, but pip does not."""
+
+from packaging.version import Version
+
+from cntk_env.doctor import repairs
+from cntk_env.doctor.facts import Facts
+from cntk_env.doctor.findings import Finding, list_briefly
+
+# For each: the first version that fails, why, the conda package that holds ours, and pip's.
+LIMITS = {
+    "keras": ("2.4", "has no CNTK backend", "cntk-keras", "keras==2.2.4"),
+    "h5py": ("3", "breaks load_model ('str' object has no attribute 'decode')", "h5py", "h5py<3"),
+}
+
+
+def check(facts: Facts) -> Finding:
+    environment = facts.environment
+    if not environment.named("keras"):
+        return Finding("skip", "Keras is not installed")
+    found = environment.named(*LIMITS)
+    bad = [d for d in found if Version(d.version) >= Version(LIMITS[d.name][0])]
+    if not bad:
+        return Finding("ok", list_briefly(f"{d.name} {d.version}" for d in found))
+
+    steps = []
+    for distribution in bad:
+        _, _, package, requirement = LIMITS[distribution.name]
+        if distribution.from_pip and package in environment.packages:
+            ours = environment.packages[package]
+            steps.append(repairs.restore(environment, [ours], [distribution]))
+        else:
+            steps.append(repairs.pip_install(environment, [requirement]))
+    message = "\n".join(f"{d.name} {d.version} {LIMITS[d.name][1]}" for d in bad)
+    return Finding("fail", message, facts.fix_command, tuple(steps))

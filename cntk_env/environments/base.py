@@ -1,0 +1,107 @@
+"""What every kind of environment can do: run a command inside, and be removed."""
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from cntk_env import catalog
+from cntk_env.environments import registry
+from cntk_env.environments.contents import Contents
+from cntk_env.errors import CntkEnvError
+from cntk_env.system import host, process
+from cntk_env.system.protocol import Command
+
+INSIDE = catalog.PACKAGE / "inside"
+TRASH = ".cntk-env-trash"
+# One of these is present from before the first package is installed until after the last.
+UNFINISHED, UNFINISHED_VENV = "conda-meta/cntk-env-unfinished", "etc/cntk/unfinished"
+
+
+def is_environment(prefix: Path) -> bool:
+    marks = ("conda-meta", "pyvenv.cfg", host.SITE_PACKAGES)
+    return os.access(prefix, os.X_OK) and any(any(prefix.glob(mark)) for mark in marks)
+
+
+def require_vacant(prefix: Path) -> None:
+    if os.pathsep in str(prefix):
+        mark = {";": "semicolon", ":": "colon"}[os.pathsep]
+        raise CntkEnvError(f"{prefix} has a {mark}, which PATH cannot hold; choose another folder")
+    is_unfinished = any((prefix / mark).exists() for mark in (UNFINISHED, UNFINISHED_VENV))
+    if is_unfinished or not os.path.lexists(prefix):
+        return
+    if not prefix.is_dir():
+        raise CntkEnvError(f"{prefix} exists and is not a folder; choose another place")
+    if any(path.is_symlink() or not path.is_dir() for path in prefix.rglob("*")):
+        advice = "choose another name with -n, or another folder with -p"
+        if Contents(prefix).stack:
+            advice += ", or take it away with `cntk-env remove`"
+        raise CntkEnvError(f"{prefix} already holds files, and was left as it is; {advice}")
+
+
+class Environment(Contents, ABC):
+    @abstractmethod
+    def own_variables(self) -> dict[str, str]:
+        """Returns what this kind of environment sets on activation, apart from PATH."""
+
+    @abstractmethod
+    def installed_files(self) -> set[Path] | None:
+        """Lists what its installer put there, apart from pip's files. None if it is not ours."""
+
+    def variables(self, base: Mapping[str, str]) -> dict[str, str]:
+        """Returns the variables as they are when the activation hooks start."""
+        folders = [str(self.prefix / folder) for folder in host.PROGRAM_FOLDERS]
+        path = os.pathsep.join([*folders, base.get("PATH") or os.defpath])
+        return {**base, **self.own_variables(), "PATH": path, "_CNTK_ENV_PREFIX": str(self.prefix)}
+
+    def command(self, program: str, *arguments: str | Path) -> list[str | Path]:
+        """Returns the command that runs a program of inside/ with this environment's Python."""
+        return [self.python, "-B", INSIDE / program, *arguments]
+
+    def run_inside(
+        self, command: Command, limit: float, variables: Mapping[str, str], cwd: str | None = None
+    ) -> process.Outcome:
+        """Runs a probe after activation, with more variables and no first-activation check."""
+        env = {**self.variables(os.environ), "CNTK_ENV_SKIP_CHECK": "1", **variables}
+        return process.probe(host.after_hooks(command), process.probe_limit(limit), env, cwd)
+
+    def become(self, command: Command, base: Mapping[str, str]) -> NoReturn:
+        """Activates and becomes the command, so that signals and its status pass straight on."""
+        host.become_after_hooks(command, self.variables(base))
+
+    def remove(self) -> list[Path]:
+        """Deletes what was installed. Returns the other files, which stay."""
+        prefix, owned = self.prefix, self.installed_files()
+        if owned is None:
+            raise CntkEnvError(
+                f"{prefix} is not an environment of cntk-env's, and was left as it is; "
+                "remove it with the tool that made it"
+            )
+        owned.update(prefix.glob("etc/cntk/*"), *(found.files for found in self.distributions))
+
+        def is_installed(path: Path) -> bool:
+            if path.suffix == ".pyc":
+                return path.parent.name == "__pycache__" or path.with_suffix(".py") in owned
+            return path in owned
+
+        # The records go last, so that an interrupted removal can be run again.
+        records = str(prefix / "conda-meta")
+        walk = sorted(os.walk(prefix, topdown=False), key=lambda entry: entry[0] == records)
+        kept, trash = [], prefix.parent / TRASH
+        for folder, subfolders, names in walk:
+            links = [name for name in subfolders if Path(folder, name).is_symlink()]
+            for path in (Path(folder, name) for name in names + links):
+                if is_installed(path):
+                    host.delete(path, trash)
+                else:
+                    kept.append(path)
+            with suppress(OSError):  # not empty
+                os.rmdir(folder)
+        with suppress(OSError):
+            prefix.rmdir()
+        shutil.rmtree(trash, ignore_errors=True)  # what is still in use waits for the next removal
+        registry.set_registered(prefix, False)
+        return sorted(kept)

@@ -1,0 +1,139 @@
+"""What a prefix holds, read from its files alone: its Python may not start."""
+
+import csv
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import PathDistribution
+from pathlib import Path
+from typing import Any
+
+from packaging.utils import canonicalize_name
+
+from cntk_env import catalog
+from cntk_env.system import files, host
+
+INSTALLERS = ("pip", "uv")
+
+
+@dataclass(frozen=True)
+class Package:
+    """An installed conda package."""
+
+    name: str
+    version: str
+    build: str
+    record_file: Path
+
+    @property
+    def pin(self) -> str:
+        return f"{self.name}={self.version}={self.build}"
+
+    @cached_property
+    def record(self) -> Any:
+        return files.read_json(self.record_file)
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A Python package, as pip sees it."""
+
+    name: str
+    version: str
+    metadata: Path
+
+    @property
+    def from_pip(self) -> bool:
+        return (PathDistribution(self.metadata).read_text("INSTALLER") or "").strip() in INSTALLERS
+
+    @cached_property
+    def files(self) -> dict[Path, str]:
+        """Maps each file to its hash, or to "". importlib's own list hides the missing ones."""
+        rows = csv.reader((PathDistribution(self.metadata).read_text("RECORD") or "").splitlines())
+        return {Path(os.path.normpath(self.metadata.parent / r[0])): r[1] for r in rows if r[1:]}
+
+
+@dataclass(frozen=True)
+class Contents:
+    prefix: Path
+
+    @property
+    def python(self) -> Path:
+        return host.python_in(self.prefix)
+
+    @cached_property
+    def packages(self) -> dict[str, Package]:
+        found = {}
+        for path in sorted(self.prefix.glob("conda-meta/**/*-*-*.json")):  # see conda.reinstall
+            name, version, build = path.stem.rsplit("-", 2)
+            found[name] = Package(name, version, build, path)
+        return found
+
+    @cached_property
+    def pins(self) -> list[str]:
+        return [package.pin for package in self.packages.values()]
+
+    @cached_property
+    def site_packages(self) -> Path | None:
+        # conda's Python 3.10+ also has a link named python3.1, and an earlier Python leaves files.
+        real = [f for f in self.prefix.glob(host.SITE_PACKAGES) if not f.parent.is_symlink()]
+        wanted = "python" + self.packages["python"].version if "python" in self.packages else ""
+        return min(
+            real, key=lambda f: (not wanted.startswith(f"{f.parent.name}."), f), default=None
+        )
+
+    @cached_property
+    def python_version(self) -> str | None:
+        # On Windows no folder is named after the version, but the DLL and the extension are.
+        site = self.site_packages or self.prefix
+        paths = [site.parent, *self.prefix.glob("python[23]?*.dll"), *site.glob("_cntk_py.*.pyd")]
+        found = re.search(r"(?:python|cp)([23])\.?(\d+)", " ".join(path.name for path in paths))
+        return ".".join(found.groups()) if found else None
+
+    @cached_property
+    def distributions(self) -> list[Distribution]:
+        # The folders' names are read, and not their METADATA, which may be what is damaged.
+        entries = sorted(self.site_packages.glob("*-*.*-info")) if self.site_packages else []
+        parts = ((entry.stem.split("-"), entry) for entry in entries)
+        return [Distribution(canonicalize_name(w[0]), w[1], entry) for w, entry in parts]
+
+    def named(self, *names: str) -> list[Distribution]:
+        return [found for found in self.distributions if found.name in names]
+
+    @property
+    def library_folders(self) -> list[Path]:
+        """CNTK's libraries are in these: in our layout, and in that of Microsoft's wheel."""
+        folders = [self.prefix / folder for folder in host.LIBRARY_FOLDERS]
+        return folders + ([self.site_packages / "cntk/libs"] if self.site_packages else [])
+
+    @property
+    def stack(self) -> Package | None:
+        """Finds our meta-package, as conda or as pip installed it."""
+        names = [f"cntk-{device}-stack" for device in catalog.DEVICES]
+        found = [self.packages[name] for name in names if name in self.packages]
+        found += [Package(d.name, d.version, "wheel", d.metadata) for d in self.named(*names)]
+        return next(iter(found), None)
+
+    @cached_property
+    def installed_at(self) -> float:
+        return self.stack.record_file.stat().st_mtime if self.stack else 0
+
+    @cached_property
+    def release(self) -> str | None:
+        if "libcntk" in self.packages:
+            return self.packages["libcntk"].version
+        for found in self.named("cntk", "cntk-gpu"):
+            return re.sub(r"(\.post|\+).*", "", found.version)
+        return None
+
+    @property
+    def device(self) -> str:
+        """Tells which build of CNTK it has."""
+        if "libcntk" in self.packages:
+            return self.packages["libcntk"].build[:3]
+        return "gpu" if self.named("cntk-gpu", "cntk-gpu-stack") else "cpu"
+
+    @property
+    def title(self) -> str:
+        return f"CNTK {self.release} (Python {self.python_version}, {self.device.upper()})"

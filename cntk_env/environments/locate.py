@@ -1,0 +1,98 @@
+"""Finds environments: by name, by being active, or all of them."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from cntk_env import catalog, environments
+from cntk_env.environments import kernels, registry
+from cntk_env.environments.base import Environment, is_environment
+from cntk_env.errors import CntkEnvError, UsageError
+from cntk_env.state import clients
+from cntk_env.state.home import Home
+
+
+def _envs_folders(home: Home) -> list[Path]:
+    client = clients.users_client(home)
+    return [*(client.envs_folders() if client else []), home / "envs"]
+
+
+def _require_name(name: str) -> None:
+    if name in ("", ".", "..", "base", "root") or any(c in name for c in "/ :#" + os.sep):
+        raise UsageError(f"{name!r} cannot be an environment's name; give a folder with -p")
+
+
+def place_for(home: Home, name: str) -> Path:
+    """Says where the client would put a new environment of this name."""
+    _require_name(name)
+    folders = _envs_folders(home)
+    if len(folders) > 1:
+        folders.pop()  # the user's client does not look in ours
+    for folder in folders:
+        if (folder / name).exists():
+            return folder / name
+    for folder in folders:
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        if os.access(nearest, os.W_OK):
+            return folder / name
+    raise CntkEnvError(f"cannot write to {folders[0]}; give another folder with -p")
+
+
+def everything(home: Home) -> list[Environment]:
+    """Lists the environments that hold CNTK."""
+    prefixes = set(registry.registered())
+    prefixes.update(kernel.prefix for kernel in kernels.installed())  # the virtual environments
+    for folder in _envs_folders(home):
+        prefixes.update(folder.glob("*"))
+    found = (environments.at(prefix) for prefix in sorted(prefixes) if is_environment(prefix))
+    return [environment for environment in found if environment.release]
+
+
+def _named(home: Home, name: str) -> Iterator[Path]:
+    _require_name(name)
+    known = [prefix for prefix in registry.registered() if prefix.parts[-2:] == ("envs", name)]
+    if len(known) == 1:
+        yield known[0]  # spares starting conda, which takes a second
+    yield from (folder / name for folder in _envs_folders(home))
+
+
+def active() -> Path | None:
+    value = os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX")
+    found = [Path(text) for text in value if text]
+    return next((p for p in found if environments.at(p).release), found[-1] if found else None)
+
+
+def _implied(home: Home) -> Path:
+    """Picks the active environment; if that has no CNTK, the tool's own, or the only one."""
+    current = active()
+    for prefix in (current, catalog.OWN_PREFIX):
+        if prefix and environments.at(prefix).release:
+            return prefix
+    others = everything(home)
+    if len(others) == 1:
+        return others[0].prefix
+    if current:
+        return current
+    raise UsageError("no environment is active; activate one, or name it with -n or -p")
+
+
+def find(name: str | None, prefix: Path | None) -> Environment:
+    home = Home.locate()
+    if name is not None:
+        prefix = next(filter(is_environment, _named(home, name)), None)
+        if prefix is None:
+            raise CntkEnvError(f"there is no environment named {name}; see `cntk-env list`")
+    prefix = Path(os.path.abspath((prefix or _implied(home)).expanduser()))
+    if not is_environment(prefix):
+        why = "has no conda-meta, pyvenv.cfg or site-packages" if prefix.exists() else "is missing"
+        raise CntkEnvError(f"{prefix} is not an environment: it {why}")
+    return environments.at(prefix)
+
+
+def find_cntk(name: str | None, prefix: Path | None) -> Environment:
+    environment = find(name, prefix)
+    if not environment.release:
+        raise CntkEnvError(
+            f"{environment.prefix} has no CNTK; `cntk-env create` makes one that has"
+        )
+    return environment

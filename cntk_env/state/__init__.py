@@ -1,0 +1,1 @@
+"""The state folder, its lock, and the conda and pip that work in it."""

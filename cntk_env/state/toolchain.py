@@ -1,0 +1,84 @@
+"""A private environment with conda, conda-build and pip, so that the user's base stays as it is."""
+
+import importlib.util
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from cntk_env import catalog
+from cntk_env.errors import CntkEnvError
+from cntk_env.state import clients
+from cntk_env.state.home import LockedHome
+from cntk_env.system import LINUX_64, files, host, process
+from cntk_env.system.progress import step
+from cntk_env.system.protocol import Command
+
+# The workers call these programs' Python interfaces, so each is held to one minor version.
+SPECS = ["python=3.12", "conda=26.7", "conda-build=26.3", "py-rattler=0.26", "pip=26"]
+SPECS += ["virtualenv>=21.14", "conda-pack"]
+WORKERS = catalog.PACKAGE / "workers"
+NO_CLIENT = "found no conda, mamba or micromamba; put one of them on PATH"
+
+
+def ensure(home: LockedHome) -> None:
+    """Leaves the toolchain whole, whatever became of the last run."""
+    if host.PLATFORM != LINUX_64:
+        raise CntkEnvError(NO_CLIENT)
+    # conda writes this record last, yet would take a folder without it for a whole package.
+    for folder in (home / "pkgs").glob("*-*-*"):
+        if folder.is_dir() and not (folder / "info/repodata_record.json").exists():
+            shutil.rmtree(folder)
+
+    prefix = home / "toolchain"
+    stamp = prefix / "conda-meta/cntk-env-toolchain"
+    if stamp.exists() and files.read_json(stamp) == SPECS:
+        return
+    if prefix.exists():
+        shutil.rmtree(prefix)
+    clients.prepare_prefix(prefix)
+    log = home.new_log("toolchain")
+    with step("Installing conda-build"):
+        if client := clients.users_client(home):
+            options = ["--no-pyc"] if client.name == "micromamba" else []
+            client.unlisted().install(prefix, SPECS, log, options=options)
+        else:
+            _bootstrap(home, log)
+    folders = {"envs_dirs": [str(home / "envs")], "pkgs_dirs": [str(home / "pkgs")]}
+    files.write_json(prefix / ".condarc", {"channels": ["conda-forge"], **folders})
+    files.write_json(stamp, SPECS)
+
+
+def _bootstrap(home: LockedHome, log: Path) -> None:
+    if not importlib.util.find_spec("rattler"):
+        raise CntkEnvError(NO_CLIENT)
+    cache = home / "work" / "bootstrap"
+    paths = [Path(sys.executable), WORKERS / "bootstrap.py", home / "toolchain", cache]
+    try:
+        process.run_logged([*paths, *SPECS], log, "install conda", os.environ)
+    finally:
+        shutil.rmtree(cache, ignore_errors=True)
+
+
+def client(home: LockedHome) -> clients.Client:
+    """Returns the user's client, or else the embedded conda."""
+    if found := clients.users_client(home):
+        return found
+    ensure(home)
+    return clients.embedded_client(home)
+
+
+def run(home: LockedHome, arguments: Command, log: Path, what: str) -> None:
+    """Runs the toolchain's Python, out of reach of whatever environment is active."""
+    bin_folder = home / "toolchain" / "bin"
+    env = clients.child_environment(
+        PATH=os.pathsep.join([str(bin_folder), os.environ.get("PATH", os.defpath)]),
+        PYTHONNOUSERSITE="1",
+        CONDA_PKGS_DIRS=str(home / "pkgs"),
+        CONDA_LOCAL_REPODATA_TTL="3600",
+        CONDA_REGISTER_ENVS="false",
+    )
+    for name in list(env):
+        if name.startswith(("CONDA_PREFIX", "CONDA_SHLVL", "CONDA_DEFAULT_ENV", "CONDA_EXE")):
+            del env[name]
+    process.run_logged([bin_folder / "python", *arguments], log, what, env)

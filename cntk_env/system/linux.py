@@ -1,0 +1,97 @@
+"""The Host protocol on Linux."""
+
+import os
+import shlex
+import shutil
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+from cntk_env.system.protocol import Command
+
+assert sys.platform != "win32"
+
+import fcntl
+
+PLATFORM, PROGRAM_SUFFIX, NO_CARDS = "linux-64", "", ""
+CLIENT_SETTINGS: dict[str, str] = {}
+BREAK_ACTIVATION = "'\"$`"
+LIST_VARIABLES = ["/usr/bin/env", "-0"]
+SITE_PACKAGES = "lib/python[23].*/site-packages"
+TOOL, TOOL_PREFIX = "bin/cntk-env", "lib/cntk-env"
+LIBRARY_FOLDERS = ("lib/cntk/lib", "lib/cntk/deps")
+PROGRAM_FOLDERS = ["bin"]
+
+
+def replace(draft: Path, path: Path) -> None:
+    draft.replace(path)
+
+
+def python_in(prefix: Path) -> Path:
+    return prefix / "bin/python"
+
+
+def quote(*command: str | Path) -> str:
+    return shlex.join(map(str, command))
+
+
+def export(name: str, value: str) -> str:
+    return f"export {name}={shlex.quote(value)}"
+
+
+def unset(*names: str) -> str:
+    return quote("unset", *names)
+
+
+def open_alone(path: Path, wait: bool) -> int:
+    with path.open("ab+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        return os.dup(file.fileno())
+
+
+def delete(path: Path, trash: Path) -> None:
+    path.unlink()
+
+
+def passing(descriptors: Sequence[int]) -> dict[str, Any]:
+    return {"pass_fds": descriptors}
+
+
+def detached() -> dict[str, Any]:
+    return {"start_new_session": True}
+
+
+def killer(pid: int) -> Callable[[], object]:
+    return partial(os.killpg, pid, signal.SIGKILL)
+
+
+def after_hooks(command: Command) -> list[str | Path]:
+    shell = shutil.which("bash") or "/bin/sh"  # other packages' hooks assume bash
+    script = Path(__file__).with_name("run_hooks.sh").read_text("utf-8")
+    return [shell, "-c", script, "cntk-env", *command]
+
+
+def become_after_hooks(command: Command, variables: dict[str, str]) -> NoReturn:
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them; exec would hand that on
+        signal.signal(number, signal.SIG_DFL)
+    arguments = tuple(after_hooks(command))
+    os.execve(arguments[0], arguments, variables)
+
+
+def cpu_info() -> dict[str, str]:
+    first = Path("/proc/cpuinfo").read_text().split("\n\n")[0]
+    pairs = (line.partition(":") for line in first.splitlines())
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def processors() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def in_container() -> bool:
+    return any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv"))) or any(
+        name in os.environ for name in ("container", "KUBERNETES_SERVICE_HOST", "APPTAINER_NAME")
+    )

@@ -1,0 +1,49 @@
+"""What the tool needs of an operating system. The modules linux and windows each supply it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn, Protocol
+
+Command = Sequence[str | Path]
+
+
+class Host(Protocol):
+    PLATFORM: str  # conda's name for the system
+    PROGRAM_SUFFIX: str
+    NO_CARDS: str  # the CUDA_VISIBLE_DEVICES that hides every GPU
+    CLIENT_SETTINGS: dict[str, str]  # variables for conda, whenever we install with it
+    BREAK_ACTIVATION: str  # the characters that the clients' scripts cannot take in a prefix
+    LIST_VARIABLES: list[str]  # a command that prints NAME=VALUE and a NUL for each variable
+
+    # Places within an environment.
+    SITE_PACKAGES: str  # a pattern for glob
+    TOOL: str
+    TOOL_PREFIX: str  # the tool's private Python
+    LIBRARY_FOLDERS: tuple[str, str]  # CNTK's own libraries, and their dependencies
+    PROGRAM_FOLDERS: list[str]  # what activation puts first on PATH
+
+    def python_in(self, prefix: Path) -> Path: ...
+
+    # Commands for the user to paste: into a POSIX shell, or into cmd.
+    def quote(self, *command: str | Path) -> str: ...
+    def export(self, name: str, value: str) -> str: ...
+    def unset(self, *names: str) -> str: ...
+
+    # Files. open_alone returns a descriptor that holds a lock, or raises BlockingIOError.
+    def open_alone(self, path: Path, wait: bool) -> int: ...
+    def replace(self, draft: Path, path: Path) -> None: ...
+    def delete(self, path: Path, trash: Path) -> None: ...
+
+    # Popen's arguments for a child that shares descriptors, and for one that Ctrl-C misses.
+    def passing(self, descriptors: Sequence[int]) -> dict[str, Any]: ...
+    def detached(self) -> dict[str, Any]: ...
+
+    # Processes. killer returns a function that ends a detached child and all that it started.
+    def killer(self, pid: int) -> Callable[[], object]: ...
+    def after_hooks(self, command: Command) -> list[str | Path]: ...
+    def become_after_hooks(self, command: Command, variables: dict[str, str]) -> NoReturn: ...
+
+    # The machine. cpu_info has the first processor's "model name" and "flags".
+    def cpu_info(self) -> dict[str, str]: ...
+    def processors(self) -> int: ...
+    def in_container(self) -> bool: ...

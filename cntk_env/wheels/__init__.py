@@ -1,1 +1,0 @@
-"""The same packages for pip: wheels that are repacked from an installed conda stack."""

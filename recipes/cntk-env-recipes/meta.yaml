@@ -1,0 +1,25 @@
+# A package of its own, so that a change to a recipe does not rebuild the tool and its Python.
+package:
+  name: cntk-env-recipes
+  version: "{{ tool_version }}"
+
+source:
+  - path: "{{ recipes_source }}"
+    folder: recipes
+
+build:
+  number: {{ build_number }}
+  string: h{{ build_key }}_r{{ build_number }}
+  noarch: generic
+  script:
+    - mkdir -p "$PREFIX/share/cntk"
+    - cp -r recipes "$PREFIX/share/cntk"
+
+test:
+  commands:
+    - grep -q '^releases:' "$PREFIX/share/cntk/recipes/catalog.yaml"
+    - bash -n "$PREFIX/share/cntk/recipes/libcntk/build.sh"
+
+about:
+  license: MIT
+  summary: The recipes and the catalog, from which an environment's own cntk-env builds

@@ -1,1 +1,0 @@
-../../cntk-keras/test_model.py

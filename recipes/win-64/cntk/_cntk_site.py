@@ -1,1 +1,0 @@
-../../cntk/_cntk_site.py
