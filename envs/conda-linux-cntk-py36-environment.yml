@@ -4,6 +4,7 @@
 name: cntk-py36
 channels:
   - ourchannel
+  - conda-forge
 dependencies:
   - python=3.6
   - cntk-gpu-stack=2.7

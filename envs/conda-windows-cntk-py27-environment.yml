@@ -5,6 +5,7 @@
 name: cntk-py27
 channels:
   - ourchannel
+  - conda-forge
 dependencies:
   - python=2.7
   - cntk-gpu-stack=2.7

@@ -5,6 +5,7 @@
 name: cntk-py35
 channels:
   - ourchannel
+  - conda-forge
 dependencies:
   - python=3.5
   - cntk-gpu-stack=2.7

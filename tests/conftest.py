@@ -15,3 +15,22 @@ def user(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path)
     return variables
+
+
+def pytest_addoption(parser):
+    parser.addoption("--leave-none-out", action="store_true", help="fail if a test is skipped")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if skipped := terminalreporter.stats.get("skipped"):
+        terminalreporter.section("left out")
+        for report in skipped:
+            terminalreporter.line(
+                f"{report.nodeid}: {report.longrepr[2].removeprefix('Skipped: ')}"
+            )
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and session.config.getoption("--leave-none-out"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,56 @@ PROGRAMS = ROOT / "tests/programs"
 TOOL = Path(sys.executable).with_name("cntk-env")
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 NETWORK = re.compile(r"PIP_.*|.*_PROXY|SSL_CERT_.*|.*_CA_BUNDLE", re.I)
+
+
+LAST_RELEASE = "237ba61"
+NEWEST = "3.11"  # the newest Python that the packages are built for
+# What scripts/set-up installs, which it can only as root.
+FROM_APT = {
+    "bwrap",
+    "chromium",
+    "curl",
+    "fish",
+    "gcc",
+    "ip",
+    "qemu-x86_64",
+    "ssh",
+    "tcsh",
+    "wine",
+    "zsh",
+}
+
+
+def needs_root(why):
+    if os.geteuid() != 0:
+        pytest.skip(f"only root can {why}")
+
+
+def needs(*programs):
+    """For root, a missing program is a failure."""
+    for name in (Path(str(program)).name for program in programs):
+        if name in FROM_APT and not shutil.which(name, path=SYSTEM_PATH):
+            needs_root(f"install {name}")
+
+
+def needs_namespaces():
+    if subprocess.run(["/usr/bin/unshare", "-rm", "true"], capture_output=True).returncode:
+        needs_root("make a namespace on this machine")
+
+
+def last_release(folder):
+    """Unpacks the source of the release whose names and files must keep working."""
+    folder.mkdir(parents=True)
+    git = ["git", "-c", "safe.directory=*", "-C", ROOT]
+    run(
+        "tar",
+        "-x",
+        "-C",
+        folder,
+        input=subprocess.check_output([*git, "archive", LAST_RELEASE]),
+        text=False,
+    )
+    return folder
 
 
 def slow(*values):
@@ -32,13 +83,14 @@ def scratch_variables(folder):
 
 
 def run(*command, env=None, status=0, timeout=3000, **options):
+    needs(command[0])
+    options = {"text": True} | options
     if "input" not in options:
         options["stdin"] = subprocess.DEVNULL
     result = subprocess.run(
         list(map(str, command)),
         env=(env and {name: str(value) for name, value in env.items()}) or env,
         capture_output=True,
-        text=True,
         timeout=timeout,
         **options,
     )
@@ -84,4 +136,5 @@ def site_packages(prefix):
 
 def sandbox(*options):
     """The start of a command that sees this machine, but for what the options mount over it."""
-    return ["bwrap", "--dev-bind", "/", "/", *options, "--"]
+    needs("bwrap"), needs_namespaces()
+    return ["/usr/bin/bwrap", "--dev-bind", "/", "/", *options, "--"]

@@ -19,6 +19,7 @@ from cntk_env import cli
         ("create --cpu -p thesis", 1, "already holds files"),
         ("create --cpu --venv thesis", 1, "already holds files"),
         ("create --cpu -p thesis/draft.txt", 1, "not a folder"),
+        ("wheels --all --python 3.11 --cntk 2.6", 2, "none of those releases is built for"),
         ("channel build --cntk 1.0", 2, "CNTK 1.0 is not supported"),
         ("channel build --platform osx-64", 2, "osx-64 is not supported"),
         ("channel build --platform win-64 --cntk 2.6", 2, "not built for Python 3.6 on Windows"),

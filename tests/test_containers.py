@@ -1,8 +1,8 @@
 import pytest
 
-from cntk_env import containers
 from cntk_env.catalog import Variant
 from cntk_env.errors import UsageError
+from cntk_env.export import containers
 
 GPU = Variant("2.6", "3.6", "gpu")
 

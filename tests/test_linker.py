@@ -3,8 +3,9 @@
 import re
 
 import pytest
-from cntk_env.linker import Linker
 from support import compile_library, run
+
+from cntk_env.system.linker import Linker
 
 
 @pytest.mark.parametrize("tag", ["--enable-new-dtags", "--disable-new-dtags"])

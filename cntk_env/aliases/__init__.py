@@ -66,6 +66,8 @@ class _Finder(MetaPathFinder):
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         key = fullname.removeprefix(ROOT) if fullname.startswith(ROOT) else None
+        if key in ("workers.build", "workers.fetch"):  # they import a neighbour, as programs do
+            sys.path.extend(path or ())
         if key in MOVED:
             return ModuleSpec(fullname, _MovedLoader(), is_package=key in PACKAGES)
         if (key in NAMES or key in MEMBERS) and (spec := PathFinder.find_spec(fullname, path)):

@@ -23,6 +23,7 @@ from cntk_env.environments import venv
 from cntk_env.environments.conda import CondaEnvironment
 from cntk_env.environments.interpreters import Interpreter
 from cntk_env.environments.venv import VirtualEnvironment
+from cntk_env.environments.venv_layout import activation_lines
 from cntk_env.state.home import Home, LockedHome
 from cntk_env.system import WIN_64, files, host
 from cntk_env.system.protocol import Command
@@ -31,6 +32,8 @@ WINDOWS = host.PLATFORM == WIN_64
 SOURCE_HOOKS_THEN_EXEC = (catalog.PACKAGE / "system/run_hooks.sh").read_text("utf-8")
 TOOL_SOURCE = "TOOL_SOURCE"
 LOAD_CATALOG_FROM_PLATFORM = 'load_file_data("../../catalog.yaml", from_recipe_dir=True)'
+FIRST_CHECK = '/bin/sh "{0}/libexec/cntk/first-check.sh" "{0}"'
+CHECK_ON_ACTIVATION = {n: text.splitlines()[-1] for n, text in activation_lines().items()}
 FEATURES = {"sse4_1": 37, "avx": 39, "avx2": 40, "avx512f": 41}
 PROCESSOR_KEY = r"HARDWARE\DESCRIPTION\System\CentralProcessor\0"
 ON_LINUX = " && cntk-env channel register"

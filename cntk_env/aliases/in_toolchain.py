@@ -3,6 +3,18 @@
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
+
+NATIVE = "linux-64"
+
+
+def solve(
+    requirement_sets: list[list[str]], channel: Path, platform: str = NATIVE
+) -> list[dict[str, Any]]:
+    import conda_forge
+
+    ours = channel if platform == NATIVE else None
+    return list(conda_forge.solve(requirement_sets, ours, platform))
 
 
 def from_pypi(file: str, folder: Path) -> None:

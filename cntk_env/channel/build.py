@@ -12,7 +12,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from cntk_env.catalog import Variant
-from cntk_env.channel import recipes, sources
+from cntk_env.channel import recipes, registration, sources
 from cntk_env.channel.recipes import Target
 from cntk_env.channel.store import Store
 from cntk_env.errors import CntkEnvError
@@ -38,6 +38,7 @@ def build(home: LockedHome, wanted: Iterable[tuple[str, Variant]]) -> list[Targe
         with _work_folder(home) as work:
             toolchain.ensure(home)
             _Builder(home, store, work, missing).run(graph)
+    registration.renew(home)
     return missing
 
 

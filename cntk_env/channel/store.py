@@ -7,10 +7,19 @@ import re
 from pathlib import Path
 from typing import Any
 
+from packaging.version import Version
+
+from cntk_env import __version__, catalog
 from cntk_env.channel.recipes import Target
 from cntk_env.system import LINUX_64, WIN_64, files
 
 FORMAT = 1
+# Each release of cntk-env has a thousand build numbers, so that no earlier one can outrank it.
+_RELEASE = Version(__version__)
+FIRST_NUMBER = 1000 * (100 * _RELEASE.major + _RELEASE.minor)
+# An environment's own cntk-env may be older than the channel, even within one release.
+_IS_BUNDLED = catalog.RECIPES.is_relative_to(catalog.OWN_PREFIX / "share")
+FIRST_LATER_NUMBER = FIRST_NUMBER if _IS_BUNDLED else FIRST_NUMBER + 1000
 SUBDIRS = (LINUX_64, WIN_64, "noarch")
 
 
@@ -34,22 +43,26 @@ class Store:
         if not marker.exists():
             files.write_json(marker, {"format": FORMAT})
 
+    def file_names(self, subdir: str) -> list[str]:
+        return list(self._index(subdir)["packages.conda"])
+
     def _builds(self, target: Target) -> list[tuple[int, str, Path]]:
         """Lists the number, key and file of each build of this package, oldest first."""
+        # Release 0.1.0 writes no r before the number, and so cannot see or outbid later builds.
         pattern = (
             re.escape(f"{target.name}-{target.version}-{target.label}") + r"h(\w{8})_r?(\d+)\."
         )
         return sorted(
             (int(match[2]), match[1], self.path / subdir / file)
             for subdir in (target.platform, "noarch")
-            for file in self._index(subdir)["packages.conda"]
+            for file in self.file_names(subdir)
             if (match := re.match(pattern, file))
         )
 
     def current(self, target: Target) -> Path | None:
-        """Returns the build that a solver would pick, if it is of this recipe and its inputs."""
-        for _, key, file in self._builds(target)[-1:]:
-            if key == target.key and file.exists():
+        """Returns the build that a solver would pick, if it is of this recipe or a later one."""
+        for number, key, file in self._builds(target)[-1:]:
+            if (key == target.key or number >= FIRST_LATER_NUMBER) and file.exists():
                 return file
         return None
 
@@ -59,4 +72,4 @@ class Store:
 
     def next_number(self, target: Target) -> int:
         """Older builds stay, for the environments that have them; a higher number wins."""
-        return max((number + 1 for number, _, _ in self._builds(target)), default=0)
+        return max([FIRST_NUMBER, *(number + 1 for number, _, _ in self._builds(target))])

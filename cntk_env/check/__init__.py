@@ -22,7 +22,7 @@ class Checkable(Protocol):
     @property
     def python_version(self) -> str | None: ...
     @property
-    def site_packages(self) -> Path | None: ...
+    def import_folders(self) -> list[Path]: ...  # CNTK is in the last
     @property
     def installed_at(self) -> float: ...  # when its stack was installed; 0 if it has none
     @property

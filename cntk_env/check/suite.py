@@ -96,14 +96,15 @@ def _run_file(
                 report, crashed = {"outcome": "failed", "detail": f"it {outcome.failure}"}, True
             cases[test] = Case(f"{name}::{test}", report["outcome"], report["detail"])
         if not crashed:
-            if not reports and outcome.status not in (0, 5):  # 5: the file has no tests
+            # 5: the file has no tests. 1 and 2: tests failed, or could not be collected.
+            if outcome.status not in ((0, 1, 2, 5) if reports else (0, 5)):
                 cases[""] = Case(f"{name}::", "failed", f"pytest {outcome.failure}")
             break
     return list(cases.values())
 
 
 def run(home: Home, environment: Checkable, words: Sequence[str]) -> list[Case]:
-    root = (environment.site_packages or environment.prefix) / "cntk"
+    root = [environment.prefix, *environment.import_folders][-1] / "cntk"
     paths = _test_files(root, words)
     tools = runner(home, environment.python_version or "")
     jobs = min(host.processors(), MAX_JOBS, len(paths))

@@ -2,10 +2,10 @@ import argparse
 
 from cntk_env import catalog
 from cntk_env.catalog import Variant
-from cntk_env.channel import condarc
+from cntk_env.channel import condarc, dependencies, registration
 from cntk_env.channel.build import build
 from cntk_env.commands import options
-from cntk_env.errors import CntkEnvError, UsageError
+from cntk_env.errors import UsageError
 from cntk_env.state.home import Home
 from cntk_env.system import LINUX_64, host, require_linux
 
@@ -33,10 +33,9 @@ def run(args: argparse.Namespace) -> int:
     elif args.action == "unregister":
         path = condarc.unregister(args.name, channel)
         print(f"Took {args.name} out of {path}" if path else f"{args.name} is not registered")
-    elif (channel / "cntk-env.json").exists():
-        print(f"Registered {args.name} in {condarc.register(args.name, channel)}")
     else:
-        raise CntkEnvError(f"there is no channel at {channel}; run `cntk-env channel build`")
+        with home.locked() as locked:
+            print(f"Registered {args.name} in {registration.register(locked, args.name)}")
     return 0
 
 
@@ -53,5 +52,6 @@ def _build(home: Home, args: argparse.Namespace) -> None:
     usual = Variant(catalog.default("release"), catalog.default("python"), "cpu")
     with home.locked() as locked:
         built = build(locked, [*wanted, ("conda-cntk", usual)])
+        dependencies.gather(locked)
     done = f"Built {len(built)} package(s)" if built else "Nothing to build"
     print(f"{done}; the channel is {home / 'channel'}")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cntk_env import catalog
 from cntk_env.catalog import Variant
+from cntk_env.errors import UsageError
 from cntk_env.system import host
 
 CHANNEL_NAME = "ourchannel"
@@ -48,10 +49,13 @@ def variants(args: argparse.Namespace, platform: str = host.PLATFORM) -> list[Va
             catalog.require_known(title, value, every)
         return given or (list(every) if args.all else [catalog.default(what)])
 
-    return [
+    found = [
         Variant(release, python, device, platform)
         for release in chosen(args.cntk, "release", "CNTK", known.releases)
         for python in chosen(args.python, "python", "Python", known.pythons)
         for device in ([args.device] if args.device else catalog.DEVICES)
         if not args.all or catalog.supports(release, python, platform)
     ]
+    if not found:
+        raise UsageError(f"none of those releases is built for those Pythons on {platform}")
+    return found

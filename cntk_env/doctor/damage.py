@@ -3,8 +3,10 @@
 import os
 import re
 from base64 import urlsafe_b64encode
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cntk_env.environments.base import Environment
 from cntk_env.environments.contents import Distribution, Package
@@ -33,16 +35,30 @@ def _record_hash(path: Path) -> str:
     return "sha256=" + urlsafe_b64encode(bytes.fromhex(files.sha256(path))).decode().rstrip("=")
 
 
+def _holds_prefix(entry: Mapping[str, str]) -> bool:
+    """The installer wrote the environment's folder into such a file, and a move rewrites it."""
+    hashes = {entry.get("sha256"), entry.get("sha256_in_prefix")} - {None}
+    return "prefix_placeholder" in entry or len(hashes) > 1
+
+
+def packages_that_hold_the_prefix(environment: Environment) -> list[Package]:
+    return [p for p in environment.packages.values() if any(map(_holds_prefix, _entries(p)))]
+
+
+def _entries(package: Package) -> Any:
+    return package.record.get("paths_data", {}).get("paths", [])
+
+
 def _examine(environment: Environment, package: Package) -> Damage:
     prefix = environment.prefix
     names = [name for name in package.record.get("files", []) if not name.endswith(".pyc")]
     changed, seen = [], set()
     if "cntk" in package.name:
         listed = set(names)
-        for entry in package.record.get("paths_data", {}).get("paths", []):
-            name, expected = entry["_path"], entry.get("sha256_in_prefix") or entry.get("sha256")
+        for entry in _entries(package):
+            name, expected = entry["_path"], entry.get("sha256")
             is_file = name in listed and expected and entry.get("path_type") == "hardlink"
-            if is_file and (found := _digest(prefix / name)):
+            if is_file and not _holds_prefix(entry) and (found := _digest(prefix / name)):
                 seen.add(name)
                 if found != expected and not (prefix / name).is_symlink():
                     changed.append(name)

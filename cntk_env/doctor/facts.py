@@ -103,7 +103,7 @@ class Facts:
         folders = [Path(entry.strip('"')) for entry in path.split(";") if entry]
         folders += self.environment.library_folders
         loader = Loader(self.environment.python, Path(os.environ["SYSTEMROOT"]), folders)
-        if site := self.environment.site_packages:
+        if site := self.environment.provider.site_packages:
             loader.open([*site.glob("_cntk_py*.pyd"), *site.glob("cntk/_cntk_py*.pyd")])
         for name, dll in list(loader.found.items()):
             if name.startswith("cntk.core"):
@@ -125,7 +125,7 @@ class Facts:
 
         linker = Linker(self.variables)
         linker.start(self.environment.python)
-        if home := self.clone or self.environment.site_packages:
+        if home := self.clone or self.environment.provider.site_packages:
             linker.open([*home.glob("_cntk_py*.so"), *home.glob("cntk/_cntk_py*.so")])
         cores = [x.path for name, x in linker.loaded.items() if name.startswith("libCntk.Core")]
         plugins = (path for core in cores for path in sorted(core.parent.glob("Cntk.*.so")))

@@ -7,11 +7,11 @@ from cntk_env import catalog
 from cntk_env.catalog import Variant
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, Repair, Status
-from cntk_env.environments import conda
+from cntk_env.environments import relink
 from cntk_env.environments.base import Environment
 from cntk_env.environments.contents import Distribution, Package
 from cntk_env.state import clients, toolchain
-from cntk_env.state.home import Home
+from cntk_env.state.home import Home, LockedHome
 from cntk_env.system import host
 
 
@@ -41,22 +41,33 @@ def restore(
         with Home.locate().locked() as home:
             toolchain.client(home)  # nothing is uninstalled unless there is one
             _uninstall(environment, intruders)
-            conda.reinstall(home, environment, packages)
+            relink.reinstall(home, environment, packages)
 
     names = ", ".join(package.pin for package in packages)
     return Repair(_after_uninstalling(intruders, f"reinstall {names}"), apply)
+
+
+def _write_wheels_anew(home: LockedHome, variant: Variant) -> list[str]:
+    from cntk_env.channel.build import build
+    from cntk_env.export import wheelhouse
+
+    build(home, [(variant.stack, variant)])
+    return ["--no-deps", *wheelhouse.write_wheels(home, variant, home / "wheels", every_pin=True)]
 
 
 def restore_wheels(
     environment: Environment, wheels: list[Distribution], intruders: list[Distribution]
 ) -> Repair:
     pins = [f"{wheel.name}=={wheel.version}" for wheel in wheels]
-    house = (Home.locate() / "wheels").as_uri()
-    install = ["install", "--no-index", "--no-deps", "--force-reinstall", "-f", house, *pins]
 
     def apply() -> None:
-        _uninstall(environment, intruders)
-        _pip(environment, *install)
+        with Home.locate().locked() as home:
+            folder, wanted = home / "wheels", ["--no-deps", *pins]
+            if not all(any(folder.glob(f"{wheel.metadata.stem}-*.whl")) for wheel in wheels):
+                wanted = _write_wheels_anew(home, environment.variant)
+            _uninstall(environment, intruders)
+            options = ["--no-index", "--force-reinstall", "-f", folder.as_uri()]
+            _pip(environment, "install", *options, *wanted)
 
     return Repair(_after_uninstalling(intruders, f"reinstall {', '.join(pins)}"), apply)
 
@@ -90,7 +101,7 @@ def with_our_stack(facts: Facts, status: Status, message: str) -> Finding:
         or not catalog.supports(facts.release.name, python)
     ):
         return Finding(status, message, "cntk-env create")
-    variant = Variant(facts.release.name, python, environment.device)
+    variant = environment.variant
     wheels = [found for found in environment.named("cntk", "cntk-gpu") if found.from_pip]
     repair = Repair(
         _after_uninstalling(wheels, f"install {variant.stack} {variant.release}"),

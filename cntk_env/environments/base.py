@@ -22,7 +22,7 @@ UNFINISHED, UNFINISHED_VENV = "conda-meta/cntk-env-unfinished", "etc/cntk/unfini
 
 
 def is_environment(prefix: Path) -> bool:
-    marks = ("conda-meta", "pyvenv.cfg", host.SITE_PACKAGES)
+    marks = ("conda-meta", "pyvenv.cfg", UNFINISHED_VENV, host.SITE_PACKAGES)
     return os.access(prefix, os.X_OK) and any(any(prefix.glob(mark)) for mark in marks)
 
 
@@ -42,6 +42,17 @@ def require_vacant(prefix: Path) -> None:
         raise CntkEnvError(f"{prefix} already holds files, and was left as it is; {advice}")
 
 
+def _without_another_cntk(base: Mapping[str, str]) -> dict[str, str]:
+    """Takes out what the activation of any other environment of ours has put in."""
+    kept = {n: v for n, v in base.items() if not n.startswith(("VIRTUAL_ENV", "_CNTK_ENV_"))}
+    for name in ("LD_LIBRARY_PATH", "PYTHONPATH"):
+        if name in kept and (added := base.get(f"_CNTK_ENV_{name}")):
+            theirs = added.split(os.pathsep)
+            entries = [entry for entry in kept.pop(name).split(os.pathsep) if entry not in theirs]
+            kept |= {name: os.pathsep.join(entries)} if entries else {}
+    return kept
+
+
 class Environment(Contents, ABC):
     @abstractmethod
     def own_variables(self) -> dict[str, str]:
@@ -51,11 +62,16 @@ class Environment(Contents, ABC):
     def installed_files(self) -> set[Path] | None:
         """Lists what its installer put there, apart from pip's files. None if it is not ours."""
 
+    @abstractmethod
+    def former_prefix(self) -> Path | None:
+        """Returns the folder that its files still name, if it has been moved from there."""
+
     def variables(self, base: Mapping[str, str]) -> dict[str, str]:
         """Returns the variables as they are when the activation hooks start."""
         folders = [str(self.prefix / folder) for folder in host.PROGRAM_FOLDERS]
         path = os.pathsep.join([*folders, base.get("PATH") or os.defpath])
-        return {**base, **self.own_variables(), "PATH": path, "_CNTK_ENV_PREFIX": str(self.prefix)}
+        fixed = {"PATH": path, "_CNTK_ENV_PREFIX": str(self.prefix)}
+        return _without_another_cntk(base) | self.own_variables() | fixed
 
     def command(self, program: str, *arguments: str | Path) -> list[str | Path]:
         """Returns the command that runs a program of inside/ with this environment's Python."""
@@ -65,7 +81,10 @@ class Environment(Contents, ABC):
         self, command: Command, limit: float, variables: Mapping[str, str], cwd: str | None = None
     ) -> process.Outcome:
         """Runs a probe after activation, with more variables and no first-activation check."""
-        env = {**self.variables(os.environ), "CNTK_ENV_SKIP_CHECK": "1", **variables}
+        try:
+            env = {**self.variables(os.environ), "CNTK_ENV_SKIP_CHECK": "1", **variables}
+        except CntkEnvError as error:
+            return process.Outcome(1, "", str(error), limit)
         return process.probe(host.after_hooks(command), process.probe_limit(limit), env, cwd)
 
     def become(self, command: Command, base: Mapping[str, str]) -> NoReturn:
@@ -80,6 +99,7 @@ class Environment(Contents, ABC):
                 f"{prefix} is not an environment of cntk-env's, and was left as it is; "
                 "remove it with the tool that made it"
             )
+        owned.update(site / "cntk_kernel.py" for site in self.import_folders)  # see kernels.py
         owned.update(prefix.glob("etc/cntk/*"), *(found.files for found in self.distributions))
 
         def is_installed(path: Path) -> bool:

@@ -1,5 +1,7 @@
-"""Conda environments: creating one, and putting its packages back."""
+"""Conda environments."""
 
+import os
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,9 +10,9 @@ from pathlib import Path
 from cntk_env.catalog import Variant
 from cntk_env.environments import registry
 from cntk_env.environments.base import UNFINISHED, Environment, require_vacant
-from cntk_env.environments.contents import Package
+from cntk_env.errors import CntkEnvError
 from cntk_env.state import clients, toolchain
-from cntk_env.state.home import LockedHome
+from cntk_env.state.home import Home, LockedHome
 from cntk_env.system import files
 from cntk_env.system.progress import step
 
@@ -18,16 +20,52 @@ from cntk_env.system.progress import step
 class CondaEnvironment(Environment):
     def own_variables(self) -> dict[str, str]:
         name = self.prefix.name if self.prefix.parent.name == "envs" else str(self.prefix)
-        state = self.prefix / "conda-meta/state"  # `conda env config vars`
-        users = files.read_json(state).get("env_vars", {}) if state.exists() else {}
-        return {"CONDA_PREFIX": str(self.prefix), "CONDA_DEFAULT_ENV": name, **users}
+        users: dict[str, str] = {}
+        state = self.prefix.glob("conda-meta/state")  # `conda env config vars` writes it
+        for path in (*sorted(self.prefix.glob("etc/conda/env_vars.d/*")), *state):
+            try:
+                stored = files.read_json(path)
+                users |= stored.get("env_vars", {}) if path.parent.name == "conda-meta" else stored
+            except (AttributeError, TypeError, ValueError):
+                raise CntkEnvError(f"{path} does not hold a table of variables") from None
+        users = {key: str(value) for key, value in users.items() if value != "***unset***"}
+        return users | {"CONDA_PREFIX": str(self.prefix), "CONDA_DEFAULT_ENV": name}
 
     def installed_files(self) -> set[Path] | None:
-        if "conda" in self.packages or not self.packages or not self.stack:
+        is_unfinished = (self.prefix / UNFINISHED).exists()
+        if not is_unfinished and ("conda" in self.packages or not self.packages or not self.stack):
             return None
-        names = [name for p in self.packages.values() for name in p.record.get("files", [])]
-        names.append(".messages.txt")  # from a package's post-link script
+        names = [".messages.txt"]  # from a package's post-link script
+        if is_unfinished:
+            names += _files_of_cached_packages(self.site_packages or Path())
+        else:
+            names += [name for p in self.packages.values() for name in p.record.get("files", [])]
         return {*self.prefix.glob("conda-meta/*"), *(self.prefix / name for name in names)}
+
+    def former_prefix(self) -> Path | None:
+        for path in self.prefix.glob("lib/pkgconfig/python-*.pc"):
+            found = re.search(r"^prefix=(.*)", path.read_text("utf-8", "surrogateescape"), re.M)
+            return Path(found[1]) if found and not os.path.exists(found[1]) else None
+        return None
+
+
+def _files_of_cached_packages(site_packages: Path) -> Iterator[str]:
+    """An installer that was stopped has linked files that no record lists, but its cache does."""
+    home = Home.locate()
+    client = clients.users_client(home)
+    for cache in [*(client.cache_folders() if client else []), home / "pkgs"]:
+        for folder, subfolders, _names in os.walk(cache):
+            if "info" not in subfolders:
+                continue
+            subfolders.clear()
+            for listing in Path(folder).glob("info/files"):
+                for name in listing.read_text("utf-8").splitlines():
+                    root, _, rest = name.partition("/")  # these two are of noarch packages
+                    places = {"site-packages": site_packages, "python-scripts": Path("bin")}
+                    yield str(places[root] / rest) if root in places else name
+            for link in Path(folder).glob("info/link.json"):
+                points = files.read_json(link).get("noarch", {}).get("entry_points") or []
+                yield from ("bin/" + point.partition("=")[0].strip() for point in points)
 
 
 def create(
@@ -51,28 +89,6 @@ def create(
     registry.set_registered(prefix, True)
     (prefix / UNFINISHED).unlink()
     return CondaEnvironment(prefix)
-
-
-def reinstall(home: LockedHome, environment: Environment, packages: Sequence[Package]) -> None:
-    """Links these very builds again, and changes no other package."""
-    client, urls = toolchain.client(home), [package.record["url"] for package in packages]
-    names = {package.name for package in packages}
-    # conda passes over what is recorded as installed, and micromamba runs a recorded pip, which a
-    # broken Python cannot. If we are killed, the doctor still finds the records in this folder.
-    aside = environment.prefix / "conda-meta/cntk-env-aside"
-    aside.mkdir(exist_ok=True)
-    try:
-        for name, package in environment.packages.items():
-            if name in names or name == "pip":
-                package.record_file.replace(aside / package.record_file.name)
-        client.install_exactly(environment.prefix, urls, home.new_log("restore"))
-    finally:
-        for record in list(aside.iterdir()):
-            if (aside.parent / record.name).exists():
-                record.unlink()
-            else:
-                record.replace(aside.parent / record.name)
-        aside.rmdir()
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from cntk_env import catalog
+from cntk_env.catalog import Variant
 from cntk_env.system import files, host
 
 INSTALLERS = ("pip", "uv")
@@ -65,7 +66,7 @@ class Contents:
     @cached_property
     def packages(self) -> dict[str, Package]:
         found = {}
-        for path in sorted(self.prefix.glob("conda-meta/**/*-*-*.json")):  # see conda.reinstall
+        for path in sorted(self.prefix.glob("conda-meta/**/*-*-*.json")):  # see relink.py
             name, version, build = path.stem.rsplit("-", 2)
             found[name] = Package(name, version, build, path)
         return found
@@ -92,9 +93,18 @@ class Contents:
         return ".".join(found.groups()) if found else None
 
     @cached_property
+    def provider(self) -> "Contents":
+        """Returns the prefix whose CNTK is imported here. It is another for some venvs."""
+        return self
+
+    @property
+    def import_folders(self) -> list[Path]:
+        return list(filter(None, dict.fromkeys([self.site_packages, self.provider.site_packages])))
+
+    @cached_property
     def distributions(self) -> list[Distribution]:
         # The folders' names are read, and not their METADATA, which may be what is damaged.
-        entries = sorted(self.site_packages.glob("*-*.*-info")) if self.site_packages else []
+        entries = [path for site in self.import_folders for path in sorted(site.glob("*-*.*-info"))]
         parts = ((entry.stem.split("-"), entry) for entry in entries)
         return [Distribution(canonicalize_name(w[0]), w[1], entry) for w, entry in parts]
 
@@ -104,8 +114,8 @@ class Contents:
     @property
     def library_folders(self) -> list[Path]:
         """CNTK's libraries are in these: in our layout, and in that of Microsoft's wheel."""
-        folders = [self.prefix / folder for folder in host.LIBRARY_FOLDERS]
-        return folders + ([self.site_packages / "cntk/libs"] if self.site_packages else [])
+        folders = [self.provider.prefix / folder for folder in host.LIBRARY_FOLDERS]
+        return folders + [site / "cntk/libs" for site in self.import_folders]
 
     @property
     def stack(self) -> Package | None:
@@ -130,10 +140,15 @@ class Contents:
     @property
     def device(self) -> str:
         """Tells which build of CNTK it has."""
-        if "libcntk" in self.packages:
-            return self.packages["libcntk"].build[:3]
+        if "libcntk" in self.provider.packages:
+            return self.provider.packages["libcntk"].build[:3]
         return "gpu" if self.named("cntk-gpu", "cntk-gpu-stack") else "cpu"
 
     @property
     def title(self) -> str:
         return f"CNTK {self.release} (Python {self.python_version}, {self.device.upper()})"
+
+    @property
+    def variant(self) -> Variant:
+        release = catalog.nearest_release(self.release).name
+        return Variant(release, self.python_version or "", self.device)

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from jupyter_core.paths import jupyter_data_dir
 
-from cntk_env.environments.base import Environment
+from cntk_env.environments.base import INSIDE, Environment
 from cntk_env.errors import CntkEnvError
 from cntk_env.system import files, host
 
-FORMAT = 1
+FORMAT = 2  # format 1 ran `cntk-env kernel-start` itself, which VS Code cannot
+LAUNCHER = "cntk_kernel"
 MARK = "cntk-env"  # our key in a spec's metadata
 
 
@@ -23,6 +24,7 @@ class Kernel:
     folder: Path
     title: str
     prefix: Path
+    format: int = FORMAT
 
     @property
     def is_orphan(self) -> bool:
@@ -37,7 +39,8 @@ def _read(folder: Path) -> Kernel | None:
     """Returns None for anyone else's kernel, whatever state it is in."""
     with suppress(OSError, CntkEnvError, LookupError, TypeError):
         spec = files.read_json(folder / "kernel.json")
-        return Kernel(folder, spec["display_name"], Path(spec["metadata"][MARK]["prefix"]))
+        ours = spec["metadata"][MARK]
+        return Kernel(folder, spec["display_name"], Path(ours["prefix"]), ours["format"])
     return None
 
 
@@ -64,18 +67,22 @@ def install(environment: Environment) -> Kernel:
     taken = {kernel.title for kernel in installed() if kernel.folder != folder}
     titles = (environment.title + end for end in ("", f" [{prefix.name}]", f" [{prefix}]"))
     title = next(title for title in titles if title not in taken)
-    spec = {
-        "argv": [str(tool), "kernel-start", "--prefix", str(prefix), "{connection_file}"],
-        "display_name": title,
-        "language": "python",
-        "metadata": {MARK: {"format": FORMAT, "prefix": str(prefix)}},
-    }
+    version, argv = FORMAT, [str(environment.python), "-E", "-m", LAUNCHER, "-f"]
+    try:
+        launcher = (environment.site_packages or prefix) / f"{LAUNCHER}.py"
+        if not launcher.exists():  # the conda stacks bring it
+            files.write_atomically(launcher, (INSIDE / launcher.name).read_text("utf-8"))
+    except OSError:  # a read-only environment of an earlier release
+        version, argv = 1, [str(tool), "kernel-start", "--prefix", str(prefix)]
+    spec = files.read_json(folder / "kernel.json") if _read(folder) else {"metadata": {}}
+    spec |= {"argv": [*argv, "{connection_file}"], "display_name": title, "language": "python"}
+    spec["metadata"][MARK] = {"format": version, "prefix": str(prefix)}
     files.write_json(folder / "kernel.json", spec)
-    return Kernel(folder, title, prefix)
+    return Kernel(folder, title, prefix, version)
 
 
 def remove(kernel: Kernel) -> None:
-    (kernel.folder / "kernel.json").unlink()
+    (kernel.folder / "kernel.json").unlink(missing_ok=True)
     with suppress(OSError):  # the user has added a logo, say
         kernel.folder.rmdir()
 

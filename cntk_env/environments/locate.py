@@ -10,6 +10,7 @@ from cntk_env.environments.base import Environment, is_environment
 from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.state import clients
 from cntk_env.state.home import Home
+from cntk_env.system import host
 
 
 def _envs_folders(home: Home) -> list[Path]:
@@ -40,8 +41,8 @@ def place_for(home: Home, name: str) -> Path:
 
 def everything(home: Home) -> list[Environment]:
     """Lists the environments that hold CNTK."""
-    prefixes = set(registry.registered())
-    prefixes.update(kernel.prefix for kernel in kernels.installed())  # the virtual environments
+    prefixes = {*registry.registered(), *registry.venvs(home)}
+    prefixes.update(kernel.prefix for kernel in kernels.installed())
     for folder in _envs_folders(home):
         prefixes.update(folder.glob("*"))
     found = (environments.at(prefix) for prefix in sorted(prefixes) if is_environment(prefix))
@@ -56,17 +57,23 @@ def _named(home: Home, name: str) -> Iterator[Path]:
     yield from (folder / name for folder in _envs_folders(home))
 
 
+def _all_active() -> list[Path]:
+    """A virtual environment and a conda one can both be active. The later is first on PATH."""
+    found = [Path(os.environ[n]) for n in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(n)]
+    path = [Path(entry) for entry in os.get_exec_path()]
+    folders = {prefix: host.python_in(prefix).parent for prefix in found}
+    return sorted(found, key=lambda prefix: [*path, folders[prefix]].index(folders[prefix]))
+
+
 def active() -> Path | None:
-    value = os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX")
-    found = [Path(text) for text in value if text]
-    return next((p for p in found if environments.at(p).release), found[-1] if found else None)
+    return next(iter(_all_active()), None)
 
 
 def _implied(home: Home) -> Path:
     """Picks the active environment; if that has no CNTK, the tool's own, or the only one."""
     current = active()
-    for prefix in (current, catalog.OWN_PREFIX):
-        if prefix and environments.at(prefix).release:
+    for prefix in (*_all_active(), catalog.OWN_PREFIX):
+        if environments.at(prefix).release:
             return prefix
     others = everything(home)
     if len(others) == 1:

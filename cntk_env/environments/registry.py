@@ -1,8 +1,12 @@
-"""The file in which conda and mamba list every environment of the user's."""
+"""Where environments are listed: conda's in the file that conda keeps, virtual ones in ours."""
 
+import os
 from pathlib import Path
 
+from cntk_env.state.home import Home, LockedHome
 from cntk_env.system import files
+
+FORMAT = 1
 
 
 def _file() -> Path:
@@ -19,3 +23,14 @@ def set_registered(prefix: Path, listed: bool) -> None:
     if (prefix in known) != listed:
         known = [*known, prefix] if listed else [other for other in known if other != prefix]
         files.write_atomically(_file(), "".join(f"{each}\n" for each in known))
+
+
+def venvs(home: Home) -> list[Path]:
+    path = home / "venvs.json"
+    listed = files.read_versioned(path, FORMAT)["prefixes"] if path.exists() else []
+    return [Path(prefix) for prefix in listed if os.path.exists(prefix)]
+
+
+def add_venv(home: LockedHome, prefix: Path) -> None:
+    prefixes = sorted(map(str, {*venvs(home), prefix}))
+    files.write_json(home / "venvs.json", {"format": FORMAT, "prefixes": prefixes})

@@ -1,42 +1,69 @@
 """Virtual environments: creating one with a stack's wheels in it."""
 
-import shutil
-from collections.abc import Sequence
+import os
+import re
+import shlex
+import zipfile
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from cntk_env import catalog
 from cntk_env.catalog import Variant
-from cntk_env.channel import sources
+from cntk_env.environments import registry
 from cntk_env.environments.base import UNFINISHED_VENV, Environment, require_vacant
+from cntk_env.environments.contents import Contents
 from cntk_env.environments.interpreters import Interpreter
-from cntk_env.state import clients, toolchain
-from cntk_env.state.home import LockedHome
-from cntk_env.system import files
+from cntk_env.environments.venv_layout import lay_out
+from cntk_env.state import clients
+from cntk_env.state.home import Home, LockedHome
+from cntk_env.system import files, host
 from cntk_env.system.progress import step
-from cntk_env.system.protocol import Command
 
 # It lists what the environment has that no wheel does: its Python and its activation scripts.
 VENV_FILES, FORMAT = "etc/cntk/venv.json", 1
 MADE_BY_VIRTUALENV = ["bin/*activate*", "bin/python*", "pyvenv.cfg", ".gitignore", "CACHEDIR.TAG"]
 MADE_BY_VIRTUALENV += ["lib64", "lib/*/site-packages/*virtualenv*"]
-FIRST_CHECK = '/bin/sh "{0}/libexec/cntk/first-check.sh" "{0}"'
-CHECK_ON_ACTIVATION = {
-    "activate": FIRST_CHECK.format("$VIRTUAL_ENV") + " || :",
-    "activate.csh": FIRST_CHECK.format("$VIRTUAL_ENV") + " || true",
-    "activate.fish": FIRST_CHECK.format("$VIRTUAL_ENV") + "; or true",
-    "activate.ps1": "& " + FIRST_CHECK.format("$Env:VIRTUAL_ENV"),
-}
 
 
 class VirtualEnvironment(Environment):
     def own_variables(self) -> dict[str, str]:
         return {"VIRTUAL_ENV": str(self.prefix)}
 
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        texts = (os.fsdecode(path.read_bytes()) for path in self.prefix.glob("pyvenv.cfg"))
+        return dict(re.findall(r"(?m)^(\S+) *= *(.*?)\r?$", "".join(texts)))
+
+    @cached_property
+    def provider(self) -> Contents:
+        sees_base = self.settings.get("include-system-site-packages") == "true"
+        if not sees_base or Contents(self.prefix).release:
+            return self
+        home = Path(self.settings["home"])
+        return Contents(home.parent if home.name == "bin" else home)
+
+    def former_prefix(self) -> Path | None:
+        for script in self.prefix.glob("bin/activate"):
+            found = re.search(r"VIRTUAL_ENV=(['\"]?/.*)", os.fsdecode(script.read_bytes()))
+            former = Path(shlex.split(found[1])[0]) if found else self.prefix
+            return None if former.exists() else former
+        return None
+
     def installed_files(self) -> set[Path] | None:
+        if (self.prefix / UNFINISHED_VENV).exists():  # pip writes a wheel's RECORD last
+            names = _data_of_wheels(Home.locate() / "wheels")
+            packages = self.prefix.glob(host.SITE_PACKAGES + "/**/*")
+            return {*_skeleton(self.prefix), *packages, *(self.prefix / name for name in names)}
         if not self.stack or not (self.prefix / VENV_FILES).exists():
             return None
-        names = files.read_versioned(self.prefix / VENV_FILES, FORMAT)["files"]
-        return {self.prefix / name for name in names}
+        listed = files.read_versioned(self.prefix / VENV_FILES, FORMAT)["files"]
+        return {self.prefix / name for name in listed}
+
+
+def _data_of_wheels(folder: Path) -> Iterator[str]:
+    for wheel in folder.glob("*.whl"):
+        with zipfile.ZipFile(wheel) as archive:
+            yield from (name.partition(".data/data/")[2] for name in archive.namelist())
 
 
 def _skeleton(prefix: Path) -> list[Path]:
@@ -51,55 +78,6 @@ def record_venv(prefix: Path) -> None:
     (prefix / UNFINISHED_VENV).unlink()
 
 
-def _lay_out_old(prefix: Path, interpreter: Interpreter) -> None:
-    """Current virtualenv refuses these Pythons, and those that took them quote paths unsafely."""
-    python = prefix / "bin/python"
-    library = prefix / "lib" / f"python{interpreter.version}"
-    (library / "site-packages").mkdir(parents=True, exist_ok=True)
-    files.write_atomically(prefix / "pyvenv.cfg", f"home = {interpreter.executable.parent}\n")
-    links = {}
-    if interpreter.version == "2.7":
-        # It knows no pyvenv.cfg, and takes for its prefix the place where it finds os.py.
-        shutil.copy(interpreter.executable, python)
-        for path in interpreter.stdlib.iterdir():
-            if path.name != "site-packages" and path.suffix not in (".pyc", ".pyo"):
-                links[library / path.name] = path
-        for path in interpreter.stdlib.parent.glob("libpython2.7.so*"):
-            links[library.parent / path.name] = path
-    else:
-        links[python] = interpreter.executable
-    for name in (interpreter.version[0], interpreter.version):
-        links[python.with_name("python" + name)] = Path("python")
-    for link, target in links.items():
-        link.unlink(missing_ok=True)
-        link.symlink_to(target)
-
-
-def _make_empty(home: LockedHome, prefix: Path, interpreter: Interpreter, is_old: bool) -> None:
-    log = home.new_log("virtualenv")
-    data = home / "work/virtualenv"
-    command: Command = ["-m", "virtualenv", "--no-venv-redirect", "--app-data", data, prefix]
-    for path in prefix.glob("bin/python*"):  # of an unfinished run
-        path.unlink()
-    if not is_old:
-        toolchain.run(home, [*command, "-p", interpreter.executable], log, "run virtualenv")
-        return
-
-    # For its activation scripts alone.
-    toolchain.run(home, [*command, "--no-seed"], log, "run virtualenv")
-    for path in [*prefix.glob("bin/python*"), prefix / "bin/activate_this.py"]:
-        path.unlink()
-    for folder in prefix.glob("lib/python3.1*"):
-        shutil.rmtree(folder)
-    _lay_out_old(prefix, interpreter)
-    wheels = [catalog.load().sources[name] for name in ("pip", "setuptools", "wheel")]
-    for wheel in wheels:
-        sources.fetch(home, wheel)
-    paths = [home / "sources" / wheel.file for wheel in wheels]
-    install = ["install", "--no-index", "--ignore-installed", *map(str, paths)]
-    clients.run_pip(home, prefix, install, program=[paths[0] / "pip"])
-
-
 def create(
     home: LockedHome, prefix: Path, python: Interpreter, variant: Variant, specs: Sequence[str]
 ) -> Environment:
@@ -108,15 +86,13 @@ def create(
     files.write_atomically(prefix / UNFINISHED_VENV, "")
     pins = [spec for spec in specs if spec.startswith("cntk-")]
     with step(f"Creating {prefix} with pip"):
-        _make_empty(home, prefix, python, variant.released_by_microsoft)
+        lay_out(home, prefix, python, variant.released_by_microsoft)
         options = ["--no-index", "--force-reinstall", "-f", (home / "wheels").as_uri()]
         clients.run_pip(home, prefix, ["install", *options, *pins])
         others = [spec for spec in specs if spec not in pins]
         clients.run_pip(home, prefix, ["install", "--prefer-binary", *others])
-        for name, line in CHECK_ON_ACTIVATION.items():
-            script = prefix / "bin" / name
-            files.write_atomically(script, f"{script.read_text('utf-8')}\n{line}\n")
     record_venv(prefix)
+    registry.add_venv(home, prefix)
     return VirtualEnvironment(prefix)
 
 

@@ -10,8 +10,10 @@ from cntk_env.state.home import LockedHome
 from cntk_env.system.progress import step
 
 
-def write_wheels(home: LockedHome, variant: Variant, folder: Path) -> list[str]:
-    """Returns the pins of the stack and of the tool."""
+def write_wheels(
+    home: LockedHome, variant: Variant, folder: Path, every_pin: bool = False
+) -> list[str]:
+    """Returns the pins of the stack and of the tool, or of every wheel of ours."""
     folder.mkdir(parents=True, exist_ok=True)
     with (
         conda.staged(home, variant, full=False) as environment,
@@ -34,4 +36,4 @@ def write_wheels(home: LockedHome, variant: Variant, folder: Path) -> list[str]:
     toolchain.ensure(home)
     with step("Downloading numpy and scipy"):
         toolchain.run(home, download, home.new_log("wheels"), "download numpy and scipy")
-    return [wheel.pin for wheel in wheels[:2]]
+    return [wheel.pin for wheel in (wheels if every_pin else wheels[:2])]

@@ -1,6 +1,7 @@
 """run_test_file.py RUNNER FILE DONE RESULTS: runs a file of CNTK's tests, less those in DONE.
 
 Appends a line of JSON to RESULTS as each test starts and ends, so a crash loses only that test.
+A test has ended only once its teardown has.
 """
 
 import json
@@ -16,6 +17,7 @@ class Recorder(object):
     def __init__(self, done, results):
         # type: (List[str], str) -> None
         self.done, self.results = set(done), results
+        self.outcome = ("passed", "")
 
     def write(self, node, outcome, detail=""):
         # type: (str, str, str) -> None
@@ -35,11 +37,14 @@ class Recorder(object):
     def pytest_runtest_logstart(self, nodeid):
         # type: (str) -> None
         self.write(nodeid, "started")
+        self.outcome = ("passed", "")
 
     def pytest_runtest_logreport(self, report):
         # type: (Any) -> None
-        if report.when == "call" or not report.passed:
-            self.write(report.nodeid, report.outcome, report.longreprtext if report.failed else "")
+        if not report.passed and self.outcome[0] != "failed":
+            self.outcome = (report.outcome, report.longreprtext if report.failed else "")
+        if report.when == "teardown":
+            self.write(report.nodeid, *self.outcome)
 
 
 def main(runner, path, done, results):

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from cntk_env.errors import CntkEnvError
 from cntk_env.state.home import Home
@@ -44,9 +45,11 @@ class Client:
     ) -> None:
         """Installs into a prefix that has a conda-meta/history, from our channels alone."""
         sources = [word for channel in (*channels, "conda-forge") for word in ("-c", channel)]
-        arguments = ["install", "-y", "-p", str(prefix), "--override-channels", *sources, *options]
+        arguments = ["install", "-y", "-p", str(prefix), "--no-pin", "--override-channels"]
+        arguments += [*sources, *options]
         # conda would first solve against current_repodata.json, which has no old package.
-        settings = {"CONDA_REPODATA_FNS": "repodata.json", **self.settings, **host.CLIENT_SETTINGS}
+        settings = {"CONDA_REPODATA_FNS": "repodata.json", "CONDA_SUBDIR": host.PLATFORM}
+        settings |= {**self.settings, **host.CLIENT_SETTINGS}
         what, env = f"install into {prefix} with {self.name}", child_environment(**settings)
         process.run_logged([*self.command, *arguments, *specs], log, what, env)
 
@@ -57,18 +60,27 @@ class Client:
             listing = Path(cache, "explicit.txt")
             listing.write_text("\n".join(["@EXPLICIT", *urls, ""]))
             command = [*self.command, "install", "-y", "-p", prefix, "--copy", "--file", listing]
-            env = child_environment(**{**self.settings, "CONDA_PKGS_DIRS": cache})
+            env = child_environment(
+                **{**self.settings, **host.CLIENT_SETTINGS, "CONDA_PKGS_DIRS": cache}
+            )
             process.run_logged(command, log, f"restore packages in {prefix} with {self.name}", env)
+
+    def ask(self, *arguments: str) -> Any:
+        env = child_environment(**self.settings)
+        outcome = process.probe([*self.command, *arguments, "--json"], 120, env)
+        if outcome.status != 0:
+            raise CntkEnvError(f"`{host.quote(self.name, *arguments)}` {outcome.failure}")
+        return json.loads(outcome.stdout)
 
     def envs_folders(self) -> list[Path]:
         """Asks the client where it keeps named environments, in the order that it looks."""
-        env = child_environment(**self.settings)
-        outcome = process.probe([*self.command, "info", "--json"], 120, env)
-        if outcome.status != 0:
-            raise CntkEnvError(f"`{self.name} info` {outcome.failure}")
-        info = json.loads(outcome.stdout)
+        info = self.ask("info")
         folders = info.get("envs_dirs") or info.get("envs directories")
         return [Path(folder) for folder in folders or [info["base environment"] + "/envs"]]
+
+    def cache_folders(self) -> list[Path]:
+        info = self.ask("info")
+        return [Path(folder) for folder in info.get("pkgs_dirs") or info["package cache"]]
 
 
 def users_client(home: Home) -> Client | None:

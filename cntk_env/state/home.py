@@ -14,7 +14,7 @@ from cntk_env.system import files
 
 FORMAT = 1
 FOLDERS = ["toolchain", "sources", "channel", "envs", "pkgs", "work", "logs", "checks", "runners"]
-FOLDERS += ["wheels", "interpreters"]
+FOLDERS += ["wheels", "interpreters", "venvs.json"]
 
 
 @dataclass(frozen=True)

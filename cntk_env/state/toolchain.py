@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -18,6 +19,8 @@ from cntk_env.system.protocol import Command
 SPECS = ["python=3.12", "conda=26.7", "conda-build=26.3", "py-rattler=0.26", "pip=26"]
 SPECS += ["virtualenv>=21.14", "conda-pack"]
 WORKERS = catalog.PACKAGE / "workers"
+# Every variable of conda's, but for those that set mirrors, proxies and certificates.
+USERS_SETTING = re.compile("CONDA_(?!CHANNEL_ALIAS|SSL_|CLIENT_SSL_|REMOTE_|OFFLINE|OVERRIDE_CUDA)")
 NO_CLIENT = "found no conda, mamba or micromamba; put one of them on PATH"
 
 
@@ -33,7 +36,9 @@ def ensure(home: LockedHome) -> None:
     prefix = home / "toolchain"
     stamp = prefix / "conda-meta/cntk-env-toolchain"
     if stamp.exists() and files.read_json(stamp) == SPECS:
-        return
+        (cache,) = catalog.read_yaml(prefix / ".condarc")["pkgs_dirs"][-1:]
+        if Path(cache).resolve() == (home / "pkgs").resolve():  # else the state folder has moved
+            return
     if prefix.exists():
         shutil.rmtree(prefix)
     clients.prepare_prefix(prefix)
@@ -71,14 +76,9 @@ def client(home: LockedHome) -> clients.Client:
 def run(home: LockedHome, arguments: Command, log: Path, what: str) -> None:
     """Runs the toolchain's Python, out of reach of whatever environment is active."""
     bin_folder = home / "toolchain" / "bin"
-    env = clients.child_environment(
-        PATH=os.pathsep.join([str(bin_folder), os.environ.get("PATH", os.defpath)]),
-        PYTHONNOUSERSITE="1",
-        CONDA_PKGS_DIRS=str(home / "pkgs"),
-        CONDA_LOCAL_REPODATA_TTL="3600",
-        CONDA_REGISTER_ENVS="false",
-    )
-    for name in list(env):
-        if name.startswith(("CONDA_PREFIX", "CONDA_SHLVL", "CONDA_DEFAULT_ENV", "CONDA_EXE")):
-            del env[name]
+    inherited = clients.child_environment(PYTHONNOUSERSITE="1")
+    env = {name: value for name, value in inherited.items() if not USERS_SETTING.match(name)}
+    env["PATH"] = os.pathsep.join([str(bin_folder), os.environ.get("PATH", os.defpath)])
+    env["CONDA_PKGS_DIRS"] = str(home / "pkgs")
+    env |= {"CONDA_LOCAL_REPODATA_TTL": "3600", "CONDA_REGISTER_ENVS": "false"}
     process.run_logged([bin_folder / "python", *arguments], log, what, env)

@@ -17,7 +17,8 @@ assert sys.platform != "win32"
 import fcntl
 
 PLATFORM, PROGRAM_SUFFIX, NO_CARDS = "linux-64", "", ""
-CLIENT_SETTINGS: dict[str, str] = {}
+# Open MPI's post-link script redirects to an unquoted $PREFIX, which bash would split at a space.
+CLIENT_SETTINGS = {"POSIXLY_CORRECT": "1"}
 BREAK_ACTIVATION = "'\"$`"
 LIST_VARIABLES = ["/usr/bin/env", "-0"]
 SITE_PACKAGES = "lib/python[23].*/site-packages"

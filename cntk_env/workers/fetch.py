@@ -1,21 +1,16 @@
-"""fetch.py FILE FOLDER: downloads a conda-forge package by its file name.
-
-conda does the asking, so the user's mirrors, proxies and certificates apply.
-"""
+"""fetch.py FILE FOLDER: downloads a conda-forge package by its file name."""
 
 import sys
 from pathlib import Path
 
 
 def from_conda_forge(file: str, folder: Path) -> None:
-    from conda.base.context import context
+    import conda_forge
     from conda.gateways.connection.download import download
-    from conda.models.channel import Channel
 
-    context.__init__()
-    platform, _, name = file.rpartition("/")
-    url = Channel(f"conda-forge/{platform or 'linux-64'}").url(with_credentials=True)
-    download(f"{url}/{name}", str(folder / name))
+    conda_forge.keep_only_the_way_to_conda_forge(folder)
+    subdir, _, name = file.rpartition("/")
+    download(conda_forge.address(subdir or conda_forge.NATIVE, name), str(folder / name))
 
 
 if __name__ == "__main__":

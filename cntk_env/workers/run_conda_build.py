@@ -7,55 +7,19 @@ without loading it, and conda-build is then shown a conda-forge that holds only 
 A Windows package cannot run here, so its test is only packaged with it.
 """
 
-import asyncio
 import json
 import os
 import shutil
-import sys
-import traceback
 from pathlib import Path
 from typing import Any
 
-import rattler
-from conda.base.context import context, reset_context
+import conda_forge
 from conda.core.package_cache_data import ProgressiveFetchExtract
-from conda.core.subdir_data import SubdirData
 from conda.models.channel import Channel
 from conda.models.records import PackageRecord
 from conda_build.cli.main_build import execute
 from conda_build.utils import get_conda_operation_locks, try_acquire_locks
 from conda_index.index import ChannelIndex
-
-NATIVE = "linux-64"
-
-
-def solve(
-    requirement_sets: list[list[str]], channel: Path, platform: str = NATIVE
-) -> list[dict[str, Any]]:
-    """Finds the conda-forge packages that the sets need, beside our own."""
-    if not any(requirement_sets):
-        return []
-    subdirs = (platform, "noarch")
-    ours, theirs = rattler.Channel(channel.as_uri()), rattler.Channel("conda-forge")
-    # No Windows recipe is built with one of ours, whose Python 2.7 would hide conda-forge's.
-    own = subdirs if platform == NATIVE else ()
-    indexes = [rattler.SparseRepoData(ours, s, channel / s / "repodata.json") for s in own]
-    for subdir in subdirs:
-        path, _ = SubdirData(Channel(f"conda-forge/{subdir}")).repo_fetch.fetch_latest_path()
-        indexes.append(rattler.SparseRepoData(theirs, subdir, path))
-
-    detected = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
-    virtual = [package.into_generic() for package in detected]
-    if platform != NATIVE:
-        windows: Any = rattler.PackageName("__win"), rattler.Version("10"), "0"
-        virtual = [rattler.GenericVirtualPackage(*windows)]
-    found = {}
-    for specs in filter(None, requirement_sets):
-        solution = rattler.solve_with_sparse_repodata(specs, indexes, virtual_packages=virtual)
-        for record in asyncio.run(solution):
-            if not record.url.startswith("file:"):
-                found[record.file_name] = json.loads(record.to_json()) | {"fn": record.file_name}
-    return list(found.values())
 
 
 def mirror(packages: list[dict[str, Any]], folder: Path) -> None:
@@ -63,21 +27,14 @@ def mirror(packages: list[dict[str, Any]], folder: Path) -> None:
     records = []
     for package in packages:
         source = Channel(f"conda-forge/{package['subdir']}")
-        url = f"{source.url(with_credentials=True)}/{package['fn']}"
+        url = conda_forge.address(package["subdir"], package["fn"])
         records.append(PackageRecord(**package | {"channel": source, "url": url}))
     with try_acquire_locks(get_conda_operation_locks(), timeout=3600):
         ProgressiveFetchExtract(records).execute()
-
-    for subdir in (NATIVE, "win-64", "noarch"):
-        (folder / subdir).mkdir(parents=True)
-        index: dict[str, Any] = {"info": {"subdir": subdir}, "packages": {}, "packages.conda": {}}
-        for package in packages:
-            if package["subdir"] == subdir:
-                name = package["fn"]
-                entry = {k: v for k, v in package.items() if k not in ("url", "channel", "fn")}
-                index["packages.conda" if name.endswith(".conda") else "packages"][name] = entry
-                (folder / subdir / name).symlink_to(Path(context.pkgs_dirs[0], name))
-        (folder / subdir / "repodata.json").write_text(json.dumps(index))
+    conda_forge.add_to_index(packages, folder)
+    for package in packages:
+        cached = Path(os.environ["CONDA_PKGS_DIRS"], package["fn"])
+        (folder / package["subdir"] / package["fn"]).symlink_to(cached)
 
 
 def publish(croot: Path, channel: Path) -> None:
@@ -95,12 +52,11 @@ def build(job_file: Path) -> None:
     job, work = json.loads(job_file.read_text()), job_file.parent
     channel = Path(job["channel"])
     os.chdir(work)
-    reset_context()
+    conda_forge.keep_only_the_way_to_conda_forge(work)
     platform, sets = job["platform"], job["requirements"]
-    if platform == NATIVE:
-        packages = solve(sets, channel)
-    else:
-        packages = solve(sets[:1], channel) + solve(sets[1:2], channel, platform)
+    is_native = platform == conda_forge.NATIVE
+    packages = conda_forge.solve(sets if is_native else sets[:1], channel)
+    packages += conda_forge.solve([] if is_native else sets[1:2], None, platform)
     mirror(list({p["url"]: p for p in packages}.values()), work / "mirror/conda-forge")
 
     settings = {
@@ -110,27 +66,18 @@ def build(job_file: Path) -> None:
         "local_repodata_ttl": 0,
         "safety_checks": "disabled",
     }
-    (work / "condarc").write_text(json.dumps(settings))
-    os.environ["CONDARC"] = str(work / "condarc")
+    # From here on nothing needs the network, and so nothing may read the user's files.
+    os.environ.update(HOME=str(work), XDG_CONFIG_HOME=str(work))
     del os.environ["CONDA_LOCAL_REPODATA_TTL"]
-    reset_context()
-    Channel._reset_state()
-    SubdirData._cache_.clear()
+    conda_forge.use_settings(work, settings)
     options = ["--exclusive-config-file", str(work / "variant.yaml"), "--croot", "croot"]
     options += ["--override-channels", "-c", channel.as_uri(), "-c", "conda-forge"]
     # The default level takes twelve times as long, for a channel that stays on this disk.
     options += ["--package-format", "conda", "--zstd-compression-level", "1"]
-    options += ["--no-anaconda-upload", *([] if platform == NATIVE else ["--no-test"])]
+    options += ["--no-anaconda-upload", *([] if is_native else ["--no-test"])]
     execute([str(work / "recipe"), *options])
     publish(work / "croot", channel)
 
 
 if __name__ == "__main__":
-    status = 0
-    try:
-        build(Path(sys.argv[1]))
-    except BaseException:
-        traceback.print_exc()
-        status = 1
-    sys.stdout.flush()
-    os._exit(status)  # py-rattler often crashes while the interpreter shuts down
+    conda_forge.run_and_exit(build)

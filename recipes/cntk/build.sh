@@ -17,9 +17,11 @@ mkdir -p "$site"
 cp -r cntk cntk-*.dist-info _cntk_py* "${ours[@]}" "$site"
 [ "$target_platform" = win-64 ] || bash "$RECIPE_DIR/adapt_extension.sh"
 
-# pip sees the package as installed. Its list of files must name only what is there.
+# pip sees the package as installed, and the numpy that it can take. Its list of files must
+# name only what is there.
 cd "$site"
 info=$(echo cntk-*.dist-info)
 echo conda >"$info/INSTALLER"
+sed -i "s/^Requires-Dist: numpy.*/Requires-Dist: $NUMPY/" "$info/METADATA"
 find cntk "$info" _cntk_* cntk.pth -type f -printf '%p,,\n' | sort >"$SRC_DIR/RECORD"
 mv "$SRC_DIR/RECORD" "$info/RECORD"

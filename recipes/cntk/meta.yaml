@@ -5,6 +5,8 @@
 {% set own_patch = "keep-path" %}  # [linux]
 {% set own_patch = "find-dlls" %}  # [win]
 {% set patches = release.patches + [own_patch, "integer-data", "no-pip-import"] + interpreter.get("patches", []) %}
+{% set requires = interpreter.requires %}  # [linux]
+{% set requires = ["numpy >=1.16,<1.20", "scipy >=1.2"] + (["enum34"] if python == "2.7" else []) %}  # [win]
 
 package:
   name: cntk
@@ -25,6 +27,9 @@ build:
     - "*.py"  # [win]
   script_env:
     - PATCHES={{ patches | join(" ") }}
+{% for requirement in requires if requirement.startswith("numpy") %}
+    - NUMPY={{ requirement }}
+{% endfor %}
 
 requirements:
   build:
@@ -41,8 +46,7 @@ requirements:
   run:
     - python {{ python }}.*
     - libcntk {{ cntk_release }}.*
-{% for requirement in interpreter.requires %}  # [linux]
-{% for requirement in ["numpy >=1.16,<1.20", "scipy >=1.2"] + (["enum34"] if python == "2.7" else []) %}  # [win]
+{% for requirement in requires %}
     - {{ requirement }}
 {% endfor %}
 {% if interpreter.wheel == python %}

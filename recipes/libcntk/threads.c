@@ -46,17 +46,23 @@ static long within_quotas(long count)
     FILE *groups = fopen("/proc/self/cgroup", "re");
     if (!groups)
         return count;
-    char line[PATH_MAX - 32], folder[PATH_MAX];
+    char line[PATH_MAX - 256], folder[PATH_MAX];
     while (fgets(line, sizeof line, groups)) {
         char *rest = line;
         strsep(&rest, ":");
         const char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
-        if (!group || (*controllers && strcmp(controllers, "cpu") && !strstr(controllers, "cpu,")))
+        char mount[256];
+        snprintf(mount, sizeof mount, ",%s,", group ? controllers : "none");
+        if (strcmp(mount, ",,") && !strstr(mount, ",cpu,"))
             continue;
-        const char *root = *controllers ? "/sys/fs/cgroup/cpu" : "/sys/fs/cgroup";
-        snprintf(folder, sizeof folder, "%s%s", root, group);
-        for (; strlen(folder) >= strlen(root); *strrchr(folder, '/') = 0)
-            count = lesser(count, quota_of(folder));
+        /* v1 mounts the controller under its own name, or together with cpuacct in either order. */
+        const char *const v1[] = {"/cpu", "/cpu,cpuacct", "/cpuacct,cpu", NULL}, *const v2[] = {"", NULL};
+        for (const char *const *name = *controllers ? v1 : v2; *name; name++) {
+            size_t root = snprintf(mount, sizeof mount, "/sys/fs/cgroup%s", *name);
+            snprintf(folder, sizeof folder, "%s%s", mount, group);
+            for (; strlen(folder) >= root; *strrchr(folder, '/') = 0)
+                count = lesser(count, quota_of(folder));
+        }
     }
     fclose(groups);
     return count;

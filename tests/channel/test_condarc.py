@@ -1,13 +1,15 @@
 import os
+import textwrap
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
+from support import write
 
-from cntk_env.channel import condarc
+from cntk_env.channel import condarc, registration
 from cntk_env.errors import CntkEnvError
 
-CHANNEL = Path("/data/Zoë's #1: channel")
+CHANNEL = Path("/data/Zoë's #1: state/channel")
 USUAL = "# mine\nchannels:\n    - conda-forge   # first\nssl_verify: 'yes'\n"
 OTHERS = "custom_multichannels:\n  lab:  # ours\n    - one\n# the end\nchannels: [a]\n"
 
@@ -22,13 +24,24 @@ def names(file):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "# only a comment\n", USUAL, USUAL.replace("\n", "\r\n"), OTHERS]
+    "text",
+    [
+        "",
+        "# only a comment\n",
+        USUAL,
+        USUAL.replace("\n", "\r\n"),
+        OTHERS,
+        textwrap.indent(USUAL, "  "),
+        textwrap.indent(OTHERS, "    "),
+    ],
 )
 def test_register_then_unregister_gives_the_file_back(file, text):
     file.write_bytes(text.encode())
     for _ in range(2):
         condarc.register("ourchannel", CHANNEL)
-    assert names(file)["ourchannel"] == [CHANNEL.as_uri(), "conda-forge"]
+    assert names(file)["ourchannel"] == [CHANNEL.as_uri(), CHANNEL.as_uri() + "/dependencies"]
+    before = YAML().load(text) or {}
+    assert YAML().load(file.read_text()).get("channels") == before.get("channels")
     for line in text.splitlines():
         assert line in file.read_text()
     condarc.unregister("ourchannel", CHANNEL)
@@ -71,9 +84,45 @@ def test_condarc_is_honoured_through_a_link_with_its_mode(file, tmp_path, monkey
     real = tmp_path / "dotfiles"
     real.write_text(USUAL)
     real.chmod(0o600)
-    (tmp_path / "link").symlink_to(real)
-    monkeypatch.setenv("CONDARC", str(tmp_path / "link"))
+    (tmp_path / "link.yml").symlink_to(real)
+    monkeypatch.setenv("CONDARC", str(tmp_path / "link.yml"))
     condarc.register("lab", CHANNEL)
     assert "lab" in names(real)
     assert os.stat(real).st_mode & 0o777 == 0o600
     assert not file.exists()
+
+
+def test_a_file_of_a_name_that_conda_ignores_is_not_used(file, monkeypatch):
+    team = write(Path("team.rc").absolute(), USUAL)
+    monkeypatch.setenv("CONDARC", str(team))
+    assert condarc.register("ourchannel", CHANNEL) == file
+    assert (list(names(file)), team.read_text()) == (["ourchannel"], USUAL)
+
+
+@pytest.mark.parametrize("place", [CHANNEL, Path("/where it was/channel")])
+@pytest.mark.parametrize("name", [".condarc", "team.rc"])
+def test_an_entry_of_the_last_release_is_replaced_or_taken_out(file, monkeypatch, place, name):
+    entry = f'custom_multichannels:\n  "lab":\n    - {place.as_uri()}\n    - conda-forge\n'
+    holder = write(file.with_name(name), USUAL + entry)
+    monkeypatch.setenv("CONDARC", str(holder))
+    assert condarc.unregister("lab", CHANNEL) == holder
+    assert holder.read_text() == USUAL
+
+    holder.write_text(USUAL + entry)
+    assert [(e.name, e.folder, e.holds_conda_forge) for e in registration.entries()] == [
+        ("lab", place, True)
+    ]
+    condarc.register("lab", CHANNEL)
+    assert [(e.file, e.folder, e.holds_conda_forge) for e in registration.entries()] == [
+        (file, CHANNEL, False)
+    ]
+    assert holder.read_text().startswith(USUAL)
+
+
+def test_a_users_own_channel_beside_conda_forge_is_not_taken_for_ours(file, tmp_path):
+    (tmp_path / "channel").mkdir()
+    text = f"custom_multichannels: {{lab: ['{tmp_path.as_uri()}/channel', conda-forge]}}"
+    file.write_text(text)
+    with pytest.raises(CntkEnvError, match="other channels"):
+        condarc.register("lab", CHANNEL)
+    assert (registration.entries(), file.read_text()) == ([], text)

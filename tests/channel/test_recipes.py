@@ -1,3 +1,7 @@
+import sys
+
+from support import ROOT, run, write
+
 from cntk_env import catalog
 from cntk_env.catalog import Variant
 from cntk_env.channel import recipes
@@ -36,3 +40,22 @@ def test_a_windows_stack_is_made_of_windows_packages_that_each_have_a_test():
             for t in targets
             if t.platform == "win-64"
         )
+
+
+def test_a_changed_recipe_changes_the_keys_of_itself_and_of_the_recipes_package_alone(tmp_path):
+    for name in ("cntk_env", "recipes"):
+        recipes.copy_tree(ROOT / name, tmp_path / name)
+    code = (
+        "from cntk_env.channel.recipes import Variant, plan\n"
+        "for t in plan([('cntk-cpu-stack', Variant('2.7', '3.6', 'cpu'))]): print(t.name, t.key)"
+    )
+    before = set(run(sys.executable, "-c", code).stdout.splitlines())
+    write(tmp_path / "recipes/cntk-openmpi/notes.txt", "a change")
+    changed = set(run(sys.executable, "-c", code).stdout.splitlines()) - before
+    assert {line.split()[0] for line in changed} == {"cntk-openmpi", "cntk-env-recipes"}
+
+
+def test_the_repository_has_no_symbolic_link():
+    listing = run("git", "-c", "safe.directory=*", "ls-files", "--stage", cwd=ROOT).stdout
+    assert "recipes/catalog.yaml" in listing
+    assert [line for line in listing.splitlines() if line.startswith("120000")] == []

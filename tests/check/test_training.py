@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from cntk_env.process import Outcome
 
 from cntk_env.check import training
 from cntk_env.gpu.driver import Card
 from cntk_env.gpu.verdict import Verdict
+from cntk_env.system.process import Outcome
 
 GOOD = {"device": "gpu", "error_rate": 0.07, "seconds": 1, "differences": {"pooling": 1e-6}}
 

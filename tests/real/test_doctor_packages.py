@@ -9,7 +9,7 @@ from support import run, site_packages, tool, write
 
 from cntk_env import catalog
 
-WHEELS = catalog.data()["releases"]["2.7"]["linux-64"]["wheels"]
+WHEELS = catalog.load().releases["2.7"].wheels["linux-64"]
 
 
 def pip(prefix, *arguments):
@@ -17,7 +17,7 @@ def pip(prefix, *arguments):
 
 
 def microsofts(site, which="3.6"):
-    return site.state / "sources" / WHEELS[which]["file"]
+    return site.state / "sources" / WHEELS[which].file
 
 
 @pytest.mark.parametrize("python", ["3.6", "3.5", "2.7", "3.11"])

@@ -9,8 +9,9 @@ import sys
 import time
 
 import pytest
-from cntk_env.lifecycle import UNFINISHED
 from support import ROOT, TOOL, run, sandbox, slow, tool, write
+
+from cntk_env.environments.base import UNFINISHED
 
 
 def start(*arguments, env):

@@ -15,7 +15,7 @@ from jupyter_client.manager import start_new_kernel
 from playwright.sync_api import expect, sync_playwright
 from support import run, tool
 
-from cntk_env import kernels
+from cntk_env.environments import kernels
 
 TRAIN = "import cntk; from cntk_check import feedforward; print(feedforward.train(cntk.cpu())[2])"
 

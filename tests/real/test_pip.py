@@ -8,7 +8,8 @@ from doctoring import ask, cured
 from jupyter_client.manager import run_kernel
 from support import program, run, slow, tool
 
-from cntk_env import kernels, machine
+from cntk_env.environments import kernels
+from cntk_env.system import host
 
 
 def test_pip_alone_installs_a_working_stack(site, builder, tmp_path):
@@ -21,7 +22,7 @@ def test_pip_alone_installs_a_working_stack(site, builder, tmp_path):
     for proof in proofs.ALL:
         proof(prefix, tmp_path)
     path = program(prefix, "tuning.py")["path"]
-    assert "AVX" in path or "avx2" not in machine.cpu_info()["flags"]
+    assert "AVX" in path or "avx2" not in host.cpu_info()["flags"]
 
     # The way out: a model of Python 3.6's runs in a current onnxruntime, in the same process.
     run(prefix / "bin/pip", "install", "onnxruntime", "numpy<2")

@@ -62,7 +62,7 @@ def test_every_library_resolves_inside_the_environment(site, device):
 
 def test_vendors_files_are_byte_for_byte_with_notices(site):
     prefix = site.stack("3.6", "gpu")
-    wheel = catalog.data()["releases"]["2.7"]["linux-64"]["wheels"]["gpu"]["file"]
+    wheel = catalog.load().releases["2.7"].wheels["linux-64"]["gpu"].file
     theirs = [
         p for p in prefix.glob("lib/cntk/deps/*") if re.match("lib(cu|nccl|mkl|iomp)", p.name)
     ]

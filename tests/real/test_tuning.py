@@ -4,7 +4,7 @@ import proofs
 import pytest
 from support import PROGRAMS, program, run, sandbox, write
 
-from cntk_env import machine
+from cntk_env.system import host
 
 PROCESSORS = os.cpu_count()
 OFF = {"CNTK_ENV_NO_TUNING": "1"}
@@ -12,7 +12,7 @@ OFF = {"CNTK_ENV_NO_TUNING": "1"}
 
 def test_the_path_suits_the_processor_and_changes_no_result(site):
     tuned, plain = (program(site.stack(), "tuning.py", env=env) for env in ({}, OFF))
-    assert "AVX" in tuned["path"] or "avx2" not in machine.cpu_info()["flags"]
+    assert "AVX" in tuned["path"] or "avx2" not in host.cpu_info()["flags"]
     assert tuned["leaked"] == []
     assert tuned["loss"] == pytest.approx(plain["loss"], abs=1e-4)
 

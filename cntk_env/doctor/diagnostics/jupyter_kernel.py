@@ -1,5 +1,6 @@
 """The environment's kernel, and any of ours whose environment is gone."""
 
+import os
 from functools import partial
 
 from cntk_env.doctor.facts import Facts
@@ -16,6 +17,11 @@ def check(facts: Facts) -> Finding:
         return Finding("warn", "\n".join(lines), " && ".join(fixes), steps)
     if not facts.environment.stack:
         return Finding("skip", "the environment has none of our stacks, which bring the kernel")
-    if own := kernels.of(facts.prefix):
+    own = kernels.of(facts.prefix)
+    if own and own[0].format < kernels.FORMAT and os.access(facts.prefix, os.W_OK):
+        renew = Repair(f"renew {own[0].folder}", partial(kernels.install, facts.environment))
+        message = f'"{own[0].title}" has an earlier form, which VS Code cannot start'
+        return Finding("warn", message, facts.fix_command, (renew,))
+    if own:
         return Finding("ok", f'your Jupyter lists "{own[0].title}"')
     return Finding("ok", "listed by a Jupyter inside; `cntk-env kernel install` adds it to yours")

@@ -8,14 +8,15 @@ from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, list_briefly
 from cntk_env.system import host
 
-AFTER = ["libraries.stack", "packages.python", "variables.pythonpath", "variables.usersite"]
+AFTER = ["packages.numpy", "source.link", "variables.pythonpath", "variables.usersite"]
 NEEDS = ["imported"]
 
 
 def _strangers(facts: Facts, loaded: list[Path]) -> dict[Path, list[str]]:
     """Finds, by folder, the libraries that came from outside though the environment has its own."""
-    own = [*facts.environment.library_folders, facts.prefix / "lib"]
-    homes = [home.resolve() for home in (facts.prefix, facts.clone) if home]
+    provider = facts.environment.provider.prefix
+    own = [*facts.environment.library_folders, provider / "lib"]
+    homes = [home.resolve() for home in (facts.prefix, provider, facts.clone) if home]
     led_to = {entry.resolve() for entry in paths.entries(facts, "LD_LIBRARY_PATH")}
     led_to |= {entry.parent.resolve() for entry in paths.entries(facts, "LD_PRELOAD")}
     found = defaultdict(list)
@@ -30,24 +31,26 @@ def _strangers(facts: Facts, loaded: list[Path]) -> dict[Path, list[str]]:
 def check(facts: Facts) -> Finding:
     works = "version" in facts.answers
     loaded = [Path(path) for path in facts.answers.get("loaded", [])]
-    if not works:  # a failed import unloads what it had found
+    # A failed import, or a plug-in that fails, unloads what it had found.
+    fails = not works or bool(facts.linker.missing)
+    if fails:
         loaded = [library.path for library in facts.linker.loaded.values()]
     strangers = _strangers(facts, loaded)
     if not strangers:
         if not works:
             return Finding("skip", "the import did not finish")
-        inside = sum(path.resolve().is_relative_to(facts.prefix.resolve()) for path in loaded)
+        provider = facts.environment.provider.prefix.resolve()
+        inside = sum(path.resolve().is_relative_to(provider) for path in loaded)
         outside = len(loaded) - inside
         return Finding("ok", f"{inside} from the environment, {outside} from the system")
 
     lines = [f"{list_briefly(names, 20)} came from {folder}" for folder, names in strangers.items()]
-    effect = "so this may not be the CNTK that was tested" if works else "and the import fails"
+    effect = "and CNTK or a plug-in fails" if fails else "so this is not the tested CNTK"
     preloaded = any(e.parent.resolve() in strangers for e in paths.entries(facts, "LD_PRELOAD"))
-    return Finding(
-        "warn" if works else "fail",
-        "\n".join([f"libraries from outside replace the environment's, {effect}:", *lines]),
-        "unset LD_PRELOAD" if preloaded else paths.without(facts, "LD_LIBRARY_PATH", [*strangers]),
-    )
+    name = "LD_PRELOAD" if preloaded else "LD_LIBRARY_PATH"
+    message = "\n".join([f"libraries on {name} replace the environment's, {effect}:", *lines])
+    fix = host.unset(name) if preloaded else paths.without(facts, name, [*strangers])
+    return Finding("fail" if fails else "warn", message, fix)
 
 
 def check_on_windows(facts: Facts) -> Finding:

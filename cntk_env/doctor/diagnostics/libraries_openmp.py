@@ -8,7 +8,7 @@ from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, list_briefly
 from cntk_env.system import host
 
-AFTER = ["libraries.loaded"]
+AFTER = ["libraries.stack"]
 NEEDS = ["imported", "trained"]
 RUNTIME = re.compile(r"[/\\]lib(iomp5|omp)[^/\\]*\.(so|dll)[^/\\]*$")
 ABORT = "OMP: Error #15"

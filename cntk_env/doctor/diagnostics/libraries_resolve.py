@@ -4,7 +4,7 @@ from cntk_env.doctor import repairs
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, Status, list_briefly
 
-AFTER = ["packages.cntk", "source.link"]
+AFTER = ["libraries.loaded"]
 NEEDS = ["imported"]
 # What a DLL belongs to, and the id under which winget installs that.
 VC_2013 = ("the VC++ 2013 runtime", "Microsoft.VCRedist.2013.x64")

@@ -26,8 +26,8 @@ def check(facts: Facts) -> Finding:
             message = f"cntk {python_side} cannot load the libraries of libcntk {native.version}"
             return repairs.with_our_stack(facts, "fail", message)
 
-    site = environment.site_packages
-    if absent := [name for name in ("numpy", "scipy") if site and not (site / name).is_dir()]:
+    sites = environment.import_folders
+    if absent := [n for n in ("numpy", "scipy") if not any((site / n).is_dir() for site in sites)]:
         packages = [environment.packages[n] for n in absent if n in environment.packages]
         if len(packages) == len(absent):
             repair = repairs.restore(environment, packages, [])

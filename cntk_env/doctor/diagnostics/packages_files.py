@@ -7,6 +7,7 @@ from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, list_briefly
 from cntk_env.environments.contents import Distribution, Package
 
+AFTER = ["packages.location"]
 NEEDS = ["damage"]
 
 

@@ -3,6 +3,7 @@
 from cntk_env.doctor import paths
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding
+from cntk_env.errors import CntkEnvError
 from cntk_env.system import WIN_64, host
 
 AFTER = ["packages.files"]
@@ -17,6 +18,10 @@ else:
 
 def check(facts: Facts) -> Finding:
     folder = facts.prefix / "etc/conda/activate.d"
+    try:
+        facts.environment.own_variables()
+    except CntkEnvError as error:
+        return Finding("fail", f"it cannot be activated until this file is mended or gone: {error}")
     if facts.hooks.status != 0:
         message = f"activation breaks off: a script in {folder} {facts.hooks.failure}"
         return Finding("fail", message, host.quote(*LIST, folder))

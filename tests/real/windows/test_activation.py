@@ -46,11 +46,11 @@ def test_the_first_activation_trains_once_and_the_doctor_passes(wine, stack):
 SAVE_WHILE_READ = """
 import sys, threading
 from pathlib import Path
+from cntk_env import environments
 from cntk_env.check.record import Record
-from cntk_env.environment import Environment
-from cntk_env.home import Home
+from cntk_env.state.home import Home
 
-record = Record(Home.locate(), Environment(Path(sys.argv[1])))
+record = Record(Home.locate(), environments.at(Path(sys.argv[1])))
 record.save("started")
 reader = (record.folder / ".result.json").open()
 threading.Timer(0.5, reader.close).start()

@@ -18,7 +18,7 @@ def test_run_activates_and_passes_arguments_and_the_status_on(wine, base, stack)
 
 def test_a_printed_command_can_be_pasted(wine, base):
     words = ["C:\\R&D (1)\\", "a b", "x=y"]
-    code = "import sys; from cntk_env import shell; print(shell.quote(*sys.argv[1:]))"
+    code = "import sys; from cntk_env.system import host; print(host.quote(*sys.argv[1:]))"
     python = base / "Library/lib/cntk-env/python.exe"
     echo = [python, "-c", "import json, sys; print(json.dumps(sys.argv[1:]))", *words]
     assert json.loads(wine.batch(wine.run(python, "-c", code, *echo).stdout).stdout) == words
@@ -26,7 +26,7 @@ def test_a_printed_command_can_be_pasted(wine, base):
 
 @pytest.mark.parametrize("value", [r"C:\R&D (1);C:\a^b", r'C:\bin;"C:\R&D (1)";C:\a^b'])
 def test_a_printed_assignment_can_be_pasted(wine, base, value):
-    code = "import sys; from cntk_env import shell; print(shell.export('MINE', sys.argv[1]))"
+    code = "import sys; from cntk_env.system import host; print(host.export('MINE', sys.argv[1]))"
     line = wine.run(base / "Library/lib/cntk-env/python.exe", "-c", code, value).stdout
     assert wine.batch(line.strip(), "set MINE").stdout.strip() == f"MINE={value}"
 
