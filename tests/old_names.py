@@ -17,6 +17,11 @@ def modules(source):
     return sorted(name.removesuffix(".__init__") for name in names if "__main__" not in name)
 
 
+def _takes(new, old):
+    """The old arguments come first, and any later one has a default."""
+    return new[: len(old)] == old and all(name.endswith("?") for name in new[len(old) :])
+
+
 def assert_kept(source, names, ask):
     """`ask(folder, arguments)` runs Python with that folder first on its path."""
     old, new = (
@@ -24,10 +29,8 @@ def assert_kept(source, names, ask):
     )
     assert len(old) > len(names)
     assert sorted(old.keys() - new.keys()) == []
-    for name, arguments in old.items():
-        kept, added = new[name][: len(arguments)], new[name][len(arguments) :]
-        assert (name, kept) == (name, arguments)
-        assert all(argument.endswith("?") for argument in added), name
+    changed = {name: (old[name], new[name]) for name in old if not _takes(new[name], old[name])}
+    assert not changed, changed
 
 
 def asker(python):

@@ -26,6 +26,16 @@ def _resolve(target: str) -> Any:
     return found
 
 
+class _Member:
+    """Stands in a class for a method or a property of adapters.py."""
+
+    def __init__(self, adapter: str) -> None:
+        self.adapter = adapter
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return _resolve(self.adapter).__get__(instance, owner)
+
+
 def _add_old_names(module: ModuleType) -> None:
     """Each is looked up when it is first used, and so costs nothing until then."""
     key = module.__name__.removeprefix(ROOT)
@@ -35,12 +45,9 @@ def _add_old_names(module: ModuleType) -> None:
             raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
         return _resolve(NAMES[key][name])
 
-    def as_property(adapter: str) -> property:
-        return property(lambda self: _resolve(adapter)(self))
-
     vars(module)["__getattr__"] = look_up
     for owner, name, adapter in MEMBERS.get(key, ()):
-        setattr(getattr(module, owner), name, as_property(adapter))
+        setattr(getattr(module, owner), name, _Member(adapter))
 
 
 class _MovedLoader(Loader):

@@ -5,7 +5,7 @@ import os
 import shutil
 from abc import ABCMeta
 from base64 import urlsafe_b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
@@ -68,8 +68,7 @@ class Environment(CondaEnvironment, metaclass=_OpensEitherKind):
     """There was one class for both kinds."""
 
 
-def is_venv(environment: environment_base.Environment) -> bool:
-    return isinstance(environment, VirtualEnvironment)
+is_venv = property(lambda environment: isinstance(environment, VirtualEnvironment))
 
 
 def variables(environment: environment_base.Environment, base: Mapping[str, str]) -> dict[str, str]:
@@ -133,26 +132,22 @@ def numbers(version: str) -> tuple[int, ...]:
     return Version(version).release
 
 
-def is_original(variant: Variant) -> bool:
-    return variant.released_by_microsoft
+is_original = property(lambda variant: variant.released_by_microsoft)
 
 
 def abi(variant: Variant) -> str:
     return variant.python_entry.abi
 
 
-def publisher(store: Store) -> Callable[[Path], None]:
-    def publish(croot: Path) -> None:
-        for listing in croot.glob("*/repodata.json"):
-            folder = store.path / listing.parent.name
-            if built := files.read_json(listing)["packages.conda"]:
-                for file in built:
-                    shutil.move(listing.parent / file, folder / file)
-                index = files.read_json(folder / "repodata.json")
-                index["packages.conda"] |= built
-                files.write_json(folder / "repodata.json", index)
-
-    return publish
+def publish(self: Store, croot: Path) -> None:
+    for listing in croot.glob("*/repodata.json"):
+        folder = self.path / listing.parent.name
+        if built := files.read_json(listing)["packages.conda"]:
+            for file in built:
+                shutil.move(listing.parent / file, folder / file)
+            index = files.read_json(folder / "repodata.json")
+            index["packages.conda"] |= built
+            files.write_json(folder / "repodata.json", index)
 
 
 def record_hash(digest: bytes) -> str:

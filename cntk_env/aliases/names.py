@@ -108,9 +108,9 @@ NAMES: dict[str, dict[str, str]] = {
     "ymls": _adapted("ON_LINUX ON_WINDOWS"),
 }
 
-# By present module: the class, a member that it has lost, and the adapter that gives its value.
+# By present module: the class, a member that it has lost, and the adapter that stands for it.
 MEMBERS: dict[str, list[tuple[str, str, str]]] = {
     "catalog": [("Variant", "is_original", "is_original")],
-    "channel.store": [("Store", "publish", "publisher")],
+    "channel.store": [("Store", "publish", "publish")],
     "environments.base": [("Environment", "is_venv", "is_venv")],
 }
