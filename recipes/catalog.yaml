@@ -193,9 +193,9 @@ pythons:
     pillow:
       file: pillow-10.4.0-cp310-cp310-manylinux_2_28_x86_64.whl
       sha256: a985e028fc183bf12a77a8bbf36318db4238a3ded7fa9df1b9a133f1cb79f8fc
-    requires: ["python_abi 3.10.* *_cp310", "numpy >=1.26,<2", "scipy >=1.11"]
+    requires: ["python_abi 3.10.* *_cp310", "numpy >=1.26,<3", "scipy >=1.11"]
     full:
-      - numpy=1.26.4=py310hb13e2d6_0
+      - numpy=2.2.6=py310hefbff90_0
       - scipy=1.15.2=py310h1d65ade_0
       - notebook=7.6.2=pyhcf101f3_0
       - matplotlib-base=3.10.9=py310hfde16b3_0
@@ -213,9 +213,9 @@ pythons:
     pillow:
       file: pillow-10.4.0-cp311-cp311-manylinux_2_28_x86_64.whl
       sha256: 76a911dfe51a36041f2e756b00f96ed84677cdeb75d25c767f296c1c1eda1319
-    requires: ["python_abi 3.11.* *_cp311", "numpy >=1.26,<2", "scipy >=1.11"]
+    requires: ["python_abi 3.11.* *_cp311", "numpy >=1.26,<3", "scipy >=1.11"]
     full:
-      - numpy=1.26.4=py311h64a7726_0
+      - numpy=2.4.6=py311h2e04523_0
       - scipy=1.17.1=py311hbe70eeb_1
       - notebook=7.6.3=pyh5ded981_0
       - matplotlib-base=3.11.2=py311hfea5af0_1
@@ -223,6 +223,66 @@ pythons:
       - scikit-learn=1.9.1=np2py311h1e9b377_1
       - pillow=12.3.0=py311hf303fd3_4
       - h5py=3.16.0=nompi_py311h73d0c7d_105
+      - requests=2.34.2=pyhcf101f3_0
+  "3.12":
+    wheel: "3.6"
+    abi: cp312
+    releases: ["2.7"]
+    patches: [current-python]
+    runner: [pytest7, iniconfig, packaging, pluggy]
+    pillow:
+      file: pillow-12.0.0-cp312-cp312-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl
+      sha256: b87843e225e74576437fd5b6a4c2205d422754f84a06942cfaf1dc32243e45a8
+    requires: ["python_abi 3.12.* *_cp312", "numpy >=1.26,<3", "scipy >=1.11"]
+    full:
+      - numpy=2.5.4=py312he827f4e_0
+      - scipy=1.18.1=py312h106c528_1
+      - notebook=7.6.3=pyh5ded981_0
+      - matplotlib-base=3.11.2=py312hfe9aac7_1
+      - pandas=3.0.6=np2py312h91ec553_0
+      - scikit-learn=1.9.1=np2py312h91ec553_1
+      - pillow=12.3.0=py312h38079b3_4
+      - h5py=3.16.0=nompi_py312h7082e50_105
+      - requests=2.34.2=pyhcf101f3_0
+  "3.13":
+    wheel: "3.6"
+    abi: cp313
+    releases: ["2.7"]
+    patches: [current-python]
+    runner: [pytest7, iniconfig, packaging, pluggy]
+    pillow:
+      file: pillow-12.0.0-cp313-cp313-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl
+      sha256: f4f1231b7dec408e8670264ce63e9c71409d9583dd21d32c163e25213ee2a344
+    requires: ["python_abi 3.13.* *_cp313", "numpy >=1.26,<3", "scipy >=1.11"]
+    full:
+      - numpy=2.5.4=py313hb5f73ae_0
+      - scipy=1.18.1=py313he2a5f1a_1
+      - notebook=7.6.3=pyh5ded981_0
+      - matplotlib-base=3.11.2=py313he85fb2c_1
+      - pandas=3.0.6=np2py313h4900a6c_0
+      - scikit-learn=1.9.1=np2py313h4900a6c_1
+      - pillow=12.3.0=py313h3b26573_4
+      - h5py=3.16.0=nompi_py313hce4e9db_105
+      - requests=2.34.2=pyhcf101f3_0
+  "3.14":
+    wheel: "3.6"
+    abi: cp314
+    releases: ["2.7"]
+    patches: [current-python]
+    runner: [pytest7, iniconfig, packaging, pluggy]
+    pillow:
+      file: pillow-12.0.0-cp314-cp314-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl
+      sha256: c98fa880d695de164b4135a52fd2e9cd7b7c90a9d8ac5e9e443a24a95ef9248e
+    requires: ["python_abi 3.14.* *_cp314", "numpy >=1.26,<3", "scipy >=1.11"]
+    full:
+      - numpy=2.5.5=py314hd3a7d6b_0
+      - scipy=1.18.1=py314h36f0660_1
+      - notebook=7.6.3=pyh5ded981_0
+      - matplotlib-base=3.11.2=py314h9124352_1
+      - pandas=3.0.6=np2py314h9e1d7c2_0
+      - scikit-learn=1.9.0=np2py314hf09ca88_0
+      - pillow=12.3.0=py314h50bfbbb_4
+      - h5py=3.16.0=nompi_py314h77fd174_104
       - requests=2.34.2=pyhcf101f3_0
 
 # The CUDA runtimes. The compute capabilities are from cuobjdump: the oldest that has any code, and

@@ -18,21 +18,9 @@ NETWORK = re.compile(r"PIP_.*|.*_PROXY|SSL_CERT_.*|.*_CA_BUNDLE", re.I)
 
 
 LAST_RELEASE = "237ba61"
-NEWEST = "3.11"  # the newest Python that the packages are built for
+NEWEST = "3.14"  # the newest Python that the packages are built for
 # What scripts/set-up installs, which it can only as root.
-FROM_APT = {
-    "bwrap",
-    "chromium",
-    "curl",
-    "fish",
-    "gcc",
-    "ip",
-    "qemu-x86_64",
-    "ssh",
-    "tcsh",
-    "wine",
-    "zsh",
-}
+FROM_APT = "bwrap chromium curl fish gcc ip qemu-x86_64 ssh tcsh valgrind wine zsh".split()  # noqa: SIM905
 
 
 def needs_root(why):
@@ -73,12 +61,14 @@ def slow(*values):
 
 def scratch_variables(folder):
     """A user with an empty home and no conda, who keeps this machine's way to the registries."""
-    (folder / "user").mkdir(parents=True, exist_ok=True)
+    for name in ("user", "tmp"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
     return {name: value for name, value in os.environ.items() if NETWORK.fullmatch(name)} | {
         "HOME": str(folder / "user"),
         "CNTK_ENV_HOME": str(folder / "state"),
         "PATH": f"{TOOL.parent}:{SYSTEM_PATH}",
         "LANG": "C.UTF-8",
+        "TMPDIR": str(folder / "tmp"),
     }
 
 

@@ -1,11 +1,13 @@
 """A Windows 10 with no VC++ runtime installed, played by wine."""
 
 import json
+import os
+import pwd
 import subprocess
 from pathlib import PureWindowsPath
 
 from doctoring import Report
-from support import run, scratch_variables
+from support import needs, run, scratch_variables
 
 # wine's own copies of the VC++ runtimes are incomplete, and would hide that ours are missing.
 NATIVE = "msvcr120,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140"
@@ -14,6 +16,7 @@ OVERRIDES = f"{NATIVE}=n;ucrtbase=n,b;mscoree,mshtml,winedbg.exe,explorer.exe,_w
 
 class Wine:
     def __init__(self, folder):
+        needs("wine")
         self.drive = folder / "wine/drive_c"
         self.variables = scratch_variables(folder) | {
             "WINEPREFIX": self.drive.parent,
@@ -24,7 +27,9 @@ class Wine:
             "CONDA_OVERRIDE_WIN": "10",
         }
         del self.variables["CNTK_ENV_HOME"]
-        self.state = self.drive / "users/root/AppData/Local/cntk-env"
+        self.state = (
+            self.drive / f"users/{pwd.getpwuid(os.getuid()).pw_name}/AppData/Local/cntk-env"
+        )
         self.drive.mkdir(parents=True)
         # The services outlive these, and must not hold a pipe of ours.
         for command in (["wineserver", "-p"], ["wineboot", "-i"], ["winecfg", "-v", "win10"]):

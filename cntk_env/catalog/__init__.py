@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -99,6 +100,11 @@ class Variant:
     platform: str = host.PLATFORM
 
     def __post_init__(self) -> None:
+        if re.fullmatch(r"[\d.]+t", self.python):
+            raise UsageError(
+                f"Python {self.python} is free-threaded, and CNTK's extension needs the GIL; "
+                f"use the usual build of Python {self.python[:-1]}"
+            )
         require_known("CNTK", self.release, load().releases)
         require_known("Python", self.python, load().pythons)
         require_known("platform", self.platform, load().platforms)
@@ -124,7 +130,7 @@ class Variant:
 
     def packages(self, full: bool) -> list[str]:
         """Names the packages of ours that such an environment asks for."""
-        return [self.stack, "cntk-keras"] if full and self.released_by_microsoft else [self.stack]
+        return [self.stack, "cntk-keras"] if full else [self.stack]
 
     def specs(self, full: bool) -> list[str]:
         specs = [f"python={self.python}", f"{self.stack}={self.release}", *self.packages(full)[1:]]

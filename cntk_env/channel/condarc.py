@@ -34,7 +34,8 @@ def location() -> Path:
 
 
 def members(channel: Path) -> list[str]:
-    return [channel.as_uri(), (channel / dependencies.FOLDER).as_uri()]
+    """Without the dot, conda mistakes the channel's own address for the longer one that it starts."""
+    return [channel.as_uri(), f"{channel.parent.as_uri()}/./{channel.name}/{dependencies.FOLDER}"]
 
 
 class Condarc:

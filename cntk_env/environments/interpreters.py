@@ -1,6 +1,7 @@
 """The Python that a virtual environment is made from."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +12,11 @@ from cntk_env.system import process
 from cntk_env.system.progress import step
 
 QUESTION = """
-import json, os, platform, sys
+import json, os, platform, sys, sysconfig
+threads = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
 print(json.dumps({
     "executable": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
-    "version": "%d.%d" % sys.version_info[:2],
+    "version": "%d.%d" % sys.version_info[:2] + threads,
     "stdlib": os.path.dirname(os.path.realpath(os.path.splitext(os.__file__)[0] + ".py")),
     "fits": platform.python_implementation() == "CPython" and sys.maxunicode > 0xFFFF,
 }))
@@ -42,10 +44,10 @@ def obtain(home: LockedHome, version: str) -> Interpreter:
     """Finds the machine's own Python of that version, or else installs conda-forge's."""
     # The distributions' Python 2.7 has a site.py that looks past an environment's site-packages.
     if version != "2.7" and (program := shutil.which(f"python{version}")):
-        try:
-            return inspect(program)
-        except CntkEnvError:
-            pass  # a shim of pyenv's, say, for a version that is not selected
+        # It may be a shim of pyenv's for a version that is not selected, or be free-threaded.
+        with suppress(CntkEnvError):
+            if (found := inspect(program)).version == version:
+                return found
     prefix = home / "interpreters" / version
     stamp = prefix / "conda-meta/cntk-env-finished"
     if not stamp.exists():

@@ -3,16 +3,19 @@
 set -euo pipefail
 extension=$(echo "$SP_DIR"/_cntk_py*.so)
 suffix=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX") or ".so")')
-x86_64-conda-linux-gnu-strip --strip-debug "$extension"
 if [[ $extension == *cpython-36m* && $extension != *"$suffix" ]]; then # for a later Python
   mv "$extension" "$SP_DIR/_cntk_py$suffix"
-  extension=$SP_DIR/_cntk_py$suffix
-  "$PYTHON" "$RECIPE_DIR/widen_types.py" "$extension"
-  "$CC" -O2 -Wall -Werror -fPIC -shared -s -I "$PREFIX/include/python$PY_VER" \
-    "$RECIPE_DIR/compat.c" -o "$SP_DIR/_cntk_compat.so"
-  echo PyLong_AsLong cntk_env_PyLong_AsLong >names.txt
-  patchelf --rename-dynamic-symbols names.txt "$extension"
+  extension=$SP_DIR/_cntk_py$suffix parts=$RECIPE_DIR/extension
+  compile=("$CC" -O2 -Wall -Werror -I "$PREFIX/include/python$PY_VER")
+  numpy=$("$PYTHON" -c 'import numpy; print(numpy.get_include())')
+  "${compile[@]}" -I "$numpy" -fsyntax-only "$parts/check_layout.c"
+  "${compile[@]}" -fPIC -shared -s "$parts/compat.c" -o "$SP_DIR/_cntk_compat.so"
+  "$PYTHON" "$parts/repair.py" "$extension"
+  x86_64-conda-linux-gnu-strip --strip-debug "$extension"
+  patchelf --rename-dynamic-symbols "$parts/imports.txt" "$extension"
   patchelf --add-needed _cntk_compat.so "$extension"
+else
+  x86_64-conda-linux-gnu-strip --strip-debug "$extension"
 fi
 # conda-forge links Python statically: loading libpython would bring in a second interpreter.
 patchelf --remove-needed "$(patchelf --print-needed "$extension" | grep ^libpython)" "$extension"

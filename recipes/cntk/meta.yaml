@@ -23,6 +23,8 @@ build:
   # build.sh sets the RUNPATH itself.
   binary_relocation: false
   detect_binary_files_with_prefix: false
+  ignore_run_exports:
+    - numpy
   skip_compile_pyc:  # [win]
     - "*.py"  # [win]
   script_env:
@@ -43,6 +45,10 @@ requirements:
     - patchelf {{ patchelf }}.*  # [linux]
   host:
     - python {{ python }}.*  # [linux]
+{% if interpreter.wheel != python %}
+    - python_abi {{ python }}.* *_{{ interpreter.abi }}
+    - numpy >=2  # for its headers, which check_layout.c compares
+{% endif %}
   run:
     - python {{ python }}.*
     - libcntk {{ cntk_release }}.*

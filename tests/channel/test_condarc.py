@@ -39,7 +39,8 @@ def test_register_then_unregister_gives_the_file_back(file, text):
     file.write_bytes(text.encode())
     for _ in range(2):
         condarc.register("ourchannel", CHANNEL)
-    assert names(file)["ourchannel"] == [CHANNEL.as_uri(), CHANNEL.as_uri() + "/dependencies"]
+    state = "file:///data/Zo%C3%AB%27s%20%231%3A%20state"
+    assert names(file)["ourchannel"] == [f"{state}/channel", f"{state}/./channel/dependencies"]
     before = YAML().load(text) or {}
     assert YAML().load(file.read_text()).get("channels") == before.get("channels")
     for line in text.splitlines():

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from support import run, scratch_variables, tool
+from support import NEWEST, ROOT, needs_root, run, scratch_variables, tool
 
 KEPT_STATE = os.environ.get("CNTK_ENV_TEST_STATE")
 
@@ -24,11 +24,12 @@ class Site:
         self.variables |= {"CNTK_ENV_HOME": self.state, "MAMBA_ROOT_PREFIX": folder / "mamba"}
         self.channel = (self.state / "channel").as_uri()
         self.build, self.stack = cache(self._build), cache(self._stack)
-        self.first_run = tool("create", "-p", folder / "first", env=self.variables)
+        shutil.rmtree(self.state / "envs", ignore_errors=True)  # of an earlier run
+        self.first_run = tool("create", env=self.variables)
 
         self.tools = folder / "tools"
         conda = [self.state / "toolchain/bin/conda", "create", "-yq", "-p", self.tools]
-        run(*conda, "micromamba", "powershell", env=self.variables)
+        run(*conda, "mamba", "micromamba", "powershell", env=self.variables)
         self.micromamba = self.tools / "bin/micromamba"
 
     def _build(self, *flags):
@@ -40,13 +41,16 @@ class Site:
         return run(*command, env=self.variables, **options)
 
     def _stack(self, python="3.6", device="cpu", release="2.7"):
-        if release == "2.7" and python in ("3.6", "3.5", "2.7"):
-            self.build("--python", "3.6", "3.5", "2.7")
+        if (python, release) == ("3.6", "2.7"):
+            self.build()
         else:
             self.build("--python", python, f"--{device}", "--cntk", release)
         prefix = self.folder / f"{release}-{python}-{device}"
         self.install(prefix, f"python={python}", f"cntk-{device}-stack={release}")
         return prefix
+
+    def newest(self):
+        return self.stack(NEWEST)
 
 
 @pytest.fixture(scope="session")
@@ -59,20 +63,37 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="session")
 def conda(site):
     """A conda such as users have, with our plugin."""
-    site.stack()
+    site.build()
     site.install(site.folder / "conda", "conda", "conda-cntk", "python=3.12")
     return site.folder / "conda/bin/conda"
 
 
 @pytest.fixture(scope="session")
-def full(site):
-    site.stack()
-    tool("create", "--cpu", "--full", "--no-kernel", "-p", site.folder / "full", env=site.variables)
-    return site.folder / "full"
+def from_yml(site, conda):
+    """Makes the environment of one of envs/, as a user with a HOME of their own."""
+    variables = site.variables | scratch_variables(site.folder / "yml user")
+    variables["CNTK_ENV_HOME"] = site.state
+
+    @cache
+    def create(tag):
+        if tag != "py36":
+            site.build("--python", f"{tag[2]}.{tag[3:]}", "--gpu")
+        tool("channel", "register", env=variables)
+        yml = ROOT / f"envs/conda-linux-cntk-{tag}-environment.yml"
+        run(conda, "env", "create", "-f", yml, "-p", site.folder / tag, env=variables)
+        return site.folder / tag
+
+    return create
+
+
+@pytest.fixture(scope="session")
+def full(from_yml):
+    return from_yml("py36")
 
 
 @pytest.fixture(scope="session")
 def trixie(site):
+    needs_root("run debootstrap")
     run("debootstrap", "--variant=minbase", "trixie", site.folder / "trixie", env=site.variables)
     return site.folder / "trixie"
 
@@ -98,12 +119,29 @@ def copy(site, tmp_path):
 @pytest.fixture
 def as_wsl(tmp_path):
     """bwrap's options that put tmp_path/wsl where WSL2 has its driver."""
-    point = Path("/usr/lib/wsl")
-    is_ours = not point.exists()
-    point.mkdir(exist_ok=True)
-    yield ["--bind", tmp_path / "wsl", point]
-    if is_ours:
-        point.rmdir()
+    options = ["--tmpfs", "/usr/lib"]  # so that no folder has to be made on the host
+    for entry in Path("/usr/lib").iterdir():
+        is_link = entry.is_symlink()
+        source = ["--symlink", os.readlink(entry)] if is_link else ["--ro-bind", entry]
+        options += [*source, entry] if entry.name != "wsl" else []
+    return [*options, "--bind", tmp_path / "wsl", "/usr/lib/wsl"]
+
+
+@pytest.fixture
+def lacking(site, tmp_path, user):
+    """The variables of a user whose channel lacks one quick package."""
+    site.build()
+    state = tmp_path / "state"
+    state.mkdir()
+    run("cp", "-al", site.state / "channel", site.state / "cntk-env.json", state)
+    for index in [*state.glob("channel/**/*.json"), *state.glob("channel/*/.cache/*")]:
+        copy = shutil.copy(index, tmp_path / "copy")  # some are changed in place
+        Path(copy).replace(index)
+    for shared in ("toolchain", "pkgs"):
+        (state / shared).symlink_to(site.state / shared)
+    for package in state.glob("channel/noarch/cntk-activate-*"):
+        package.unlink()
+    return user | {"CNTK_ENV_HOME": state}
 
 
 @pytest.fixture(autouse=True)

@@ -22,7 +22,7 @@ MARKERS = {
 @pytest.mark.slow
 @pytest.mark.parametrize(("python", "device"), [("3.6", "gpu"), ("3.5", "cpu"), ("2.7", "cpu")])
 def test_the_build_stack_works_beside_a_stack(site, python, device, tmp_path):
-    site.stack(), site.build("--build-tools")
+    site.stack(python, device), site.build("--build-tools")
     prefix = tmp_path / "env"
     site.install(prefix, f"python={python}", f"cntk-{device}-stack=2.7", "cntk-build-stack")
     proofs.trains(prefix, tmp_path)

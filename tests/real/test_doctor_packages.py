@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 from doctoring import ask, cured
-from support import run, site_packages, tool, write
+from support import run, site_packages, slow, tool, write
 
 from cntk_env import catalog
+from cntk_env.system import host
 
 WHEELS = catalog.load().releases["2.7"].wheels["linux-64"]
 
@@ -20,7 +21,7 @@ def microsofts(site, which="3.6"):
     return site.state / "sources" / WHEELS[which].file
 
 
-@pytest.mark.parametrize("python", ["3.6", "3.5", "2.7", "3.11"])
+@pytest.mark.parametrize("python", ["3.6", "2.7", slow("3.5")])
 def test_a_healthy_environment_gives_no_warning(site, python):
     report = ask(site.stack(python))
     assert (report.problems, report.status) == ({}, 0), report
@@ -32,7 +33,6 @@ def test_a_healthy_environment_gives_no_warning(site, python):
     ("file", "package"),
     [
         ("lib/cntk/deps/libmpi.so.12", "cntk-openmpi"),
-        ("lib/cntk/deps/libopencv_imgcodecs.so.3.1", "cntk-opencv"),  # only a plug-in needs it
         ("lib/libpng16.so.16", "libpng"),
         ("bin/python3.6", "python"),
     ],
@@ -87,11 +87,36 @@ def test_a_bare_wheel_gets_every_missing_library_named_and_our_stack(site, build
     ("requirement", "words"), [("h5py==3.1.0", "decode"), ("keras==2.4.3", "no CNTK backend")]
 )
 def test_what_pip_put_beside_keras(full, copy, builder, requirement, words):
-    prefix = copy(full)
+    prefix, variables = copy(full), builder | {"CUDA_VISIBLE_DEVICES": ""}
     pip(prefix, requirement)
-    cured(
-        prefix, "packages.keras", "fail", requirement.replace("==", " "), words, variables=builder
-    )
+    report = ask(prefix, variables)
+    assert report.problems == {"packages.keras": "fail", "gpu.driver": "warn"}, report
+    assert requirement.replace("==", " ") in report["packages.keras"]
+    assert words in report["packages.keras"]
+    again = ask(prefix, variables, after=report.checks["packages.keras"]["fix"])
+    assert again.problems == {"gpu.driver": "warn"}, again
+
+
+def test_a_numpy_that_cntk_cannot_use(copy, builder):
+    prefix = copy()
+    pip(prefix, "numpy==1.11.3")
+    cured(prefix, "packages.numpy", "fail", "numpy 1.11.3", ">=1.19", variables=builder)
+
+
+def test_a_virtual_environment_that_sees_our_packages(site, tmp_path):
+    python = site.stack() / "bin/python"
+    run(python, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path / "over")
+    report = ask(tmp_path / "over")
+    assert report.problems == {}, report
+    assert "cntk 2.7" in report["packages.cntk"]
+    assert "FeedForwardNet trained" in report["cntk.training"]
+
+
+def test_a_corrupt_state_file_is_one_finding(copy):
+    state = write(copy() / "conda-meta/state", "{")
+    report = ask(state.parent.parent)
+    assert report.problems == {"variables.hooks": "fail"}, report
+    assert str(state) in report["variables.hooks"]
 
 
 def test_an_executable_stack(site, copy, tmp_path):
@@ -112,7 +137,10 @@ def test_an_mkl_numpy_works_in_both_import_orders(site, conda, user, tmp_path):
     check = "from cntk_check import feedforward as f; assert f.train(cntk.cpu())[2] < 0.1"
     for code in (f"import numpy; {product}; import cntk", f"import cntk, numpy; {product}"):
         tool("run", "-p", prefix, "--", "python", "-c", f"{code}; {check}; {product}")
-    if ask(prefix).problems:  # on AMD processors
+    cpu = host.cpu_info()
+    if cpu["vendor_id"] == "GenuineIntel" or "avx2" not in cpu["flags"]:
+        assert ask(prefix).problems == {}
+    else:
         variables = {
             "PATH": f"{user['PATH']}:{conda.parent}",
             "CONDA_PKGS_DIRS": site.state / "pkgs",

@@ -1,10 +1,13 @@
 """Faults in the user's shell and home folder."""
 
 import shutil
+import zipfile
 
 import pytest
 from doctoring import ask, cured
 from support import run, sandbox, script, tool, write
+
+from cntk_env import catalog
 
 
 def active(prefix, *first_on_path):
@@ -29,6 +32,15 @@ def test_another_cntks_libraries_come_first(site, tmp_path):
     shutil.copy(site.stack() / "lib/cntk/deps/libiomp5.so", other)
     variables = {"LD_LIBRARY_PATH": other}
     cured(site.stack(), "libraries.loaded", "warn", "libiomp5.so", other, variables=variables)
+
+
+def test_the_libraries_of_microsofts_wheel_come_first(site, tmp_path):
+    wheel = catalog.load().releases["2.7"].wheels["linux-64"]["3.6"].file
+    with zipfile.ZipFile(site.state / "sources" / wheel) as archive:
+        archive.extractall(tmp_path, [name for name in archive.namelist() if "/libs/" in name])
+    variables = {"LD_LIBRARY_PATH": tmp_path / "cntk/libs"}
+    words = "LD_LIBRARY_PATH", tmp_path / "cntk/libs"
+    cured(site.stack(), "libraries.loaded", "fail", *words, variables=variables)
 
 
 def test_the_users_site_packages_do_not_shadow_unless_asked_to(site, user, tmp_path):

@@ -1,12 +1,14 @@
 """Container images, built by buildah on a local Debian base."""
 
 import json
+import shlex
 
 import pytest
-from support import run, tool
+from support import needs_root, run, tool
 
 pytestmark = pytest.mark.slow
 TRAINED = "FeedForwardNet trained on the CPU, to an error of 0.069"
+ASK = 'import urllib.request as r; r.urlopen("http://127.0.0.1:8888/api/contents")'
 
 
 @pytest.fixture
@@ -14,6 +16,7 @@ def build(site, builder, trixie, tmp_path):
     """Returns what `dockerfile` printed, the image's settings, and a way to run a line in it."""
 
     def make(*options):
+        needs_root("build an image")
         site.stack()
         printed = tool("dockerfile", "--base", "localhost/base", *options, env=builder).stdout
         storage = ["--root", tmp_path / "images", "--runroot", tmp_path / "run"]
@@ -35,7 +38,8 @@ def build(site, builder, trixie, tmp_path):
 def test_the_jupyter_image_trains_as_a_plain_user(build):
     printed, config, inside = build("--jupyter")
     assert "-p 127.0.0.1:8888:8888" in printed
-    assert not [word for word in config["Cmd"] if "token" in word]
+    serve = f"{shlex.join(config['Cmd'])} >log 2>&1 & sleep 10; python -c '{ASK}' 2>&1 || kill $!"
+    assert "HTTP Error 403" in inside(serve)  # it wants a token
     steps = "id -u; echo $LD_LIBRARY_PATH; jupyter notebook --version; cntk-env check"
     assert inside(steps).splitlines() == ["1000", "/opt/cntk/lib/cntk/lib", "6.3.0", TRAINED + "."]
 

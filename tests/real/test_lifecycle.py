@@ -1,4 +1,4 @@
-"""Building, creating and removing, as the README has them."""
+"""Building, creating and removing, when something gets in the way."""
 
 import json
 import os
@@ -8,8 +8,9 @@ import subprocess
 import sys
 import time
 
+import proofs
 import pytest
-from support import ROOT, TOOL, run, sandbox, slow, tool, write
+from support import NEWEST, ROOT, TOOL, run, sandbox, slow, tool, write
 
 from cntk_env.environments.base import UNFINISHED
 
@@ -25,15 +26,6 @@ def kill_when(child, condition):
         time.sleep(0.02)
     os.killpg(child.pid, signal.SIGKILL)
     child.wait()
-
-
-def test_the_first_command_trains_and_says_how_to_activate(site):
-    output = site.first_run.stdout
-    assert "FeedForwardNet trained on the CPU" in output
-    activate = output.splitlines()[-1]
-    result = run("bash", "-c", f"{activate} && which python cntk-env", env=site.variables)
-    assert result.stdout.split() == [f"{site.folder}/first/bin/{n}" for n in ("python", "cntk-env")]
-    assert "FeedForwardNet trained" in result.stderr
 
 
 def test_a_second_build_builds_nothing(site):
@@ -62,56 +54,6 @@ def test_the_tool_works_outside_the_checkout(site, builder, source, tmp_path):
     result = run(tmp_path / "tool/bin/cntk-env", "create", "-p", tmp_path / "env", env=builder)
     assert "FeedForwardNet trained" in result.stdout
     assert "Packages to build" not in result.stderr  # so it has every byte of the recipes
-
-
-def test_the_conda_create_line_of_the_readme(site, conda, builder, tmp_path):
-    site.stack("3.11")  # none of the other Pythons may be picked in its place
-    variables = builder | {"CONDA_ENVS_DIRS": tmp_path / "envs"}
-    variables["CONDA_PKGS_DIRS"] = site.state / "pkgs"
-    tool("channel", "register", env=variables)
-    run(
-        conda,
-        "create",
-        "-n",
-        "cntk-py36",
-        "-c",
-        "ourchannel",
-        "cntk-gpu-stack",
-        input="y\n",
-        env=variables,
-    )
-
-    inside = [conda, "run", "-n", "cntk-py36", "cntk-env", "check", "--json"]
-    result = run(*inside, env=variables | {"PATH": "/usr/bin:/bin"})
-    assert json.loads(result.stdout)["status"] == "ok"  # the first check's words are not in it
-    assert "No GPU is in use" in result.stderr
-    listing = run(conda, "cntk", "list", env=variables).stdout
-    assert "CNTK 2.7 (Python 3.6, GPU)" in listing
-
-
-@pytest.mark.parametrize(("extra", "python"), [([], "3.6"), (["python=2.7"], "2.7")])
-def test_micromamba_takes_the_same_line(site, builder, extra, python):
-    site.stack()
-    tool("channel", "register", env=builder)
-    line = ["create", "-n", "cntk-py36", "-c", "ourchannel", "cntk-gpu-stack", *extra]
-    plan = json.loads(run(site.micromamba, *line, "--dry-run", "--json", env=builder).stdout)
-    versions = {package["name"]: package["version"] for package in plan["actions"]["LINK"]}
-    assert versions["python"].startswith(python)
-    assert versions["cntk-cudnn"] == "7.3.1"
-
-
-@pytest.mark.parametrize("tag", [slow("py27"), slow("py35"), "py36"])
-def test_conda_env_create_on_each_yml(site, conda, builder, tag, tmp_path):
-    variables = builder | {"CONDA_PKGS_DIRS": site.state / "pkgs"}
-    tool("channel", "register", env=variables)
-    yml = ROOT / f"envs/conda-linux-cntk-{tag}-environment.yml"
-    run(conda, "env", "create", "-f", yml, "-p", tmp_path / "env", env=variables)
-    python = tmp_path / "env/bin/python"
-    run(python, "-c", "import pandas, sklearn.svm, PIL.Image, h5py, cntk", env={})
-
-    settings = write(tmp_path / "scratch/user/.keras/keras.json", '{"backend": "tensorflow"}')
-    run(python, ROOT / "recipes/cntk-keras/test_model.py", env=builder)
-    assert settings.read_text() == '{"backend": "tensorflow"}'
 
 
 def test_a_killed_create_is_completed_and_remove_keeps_the_users_files(site, builder, tmp_path):
@@ -146,18 +88,29 @@ def test_a_killed_create_is_completed_and_remove_keeps_the_users_files(site, bui
     assert tool("kernel", "list", env=builder).stdout == ""
 
 
-@pytest.fixture
-def lacking(site, tmp_path, user):
-    """A state folder whose channel lacks one quick package."""
-    site.stack()
-    state = tmp_path / "state"
-    state.mkdir()
-    run("cp", "-al", site.state / "channel", site.state / "cntk-env.json", state)
-    for shared in ("toolchain", "pkgs"):
-        (state / shared).symlink_to(site.state / shared)
-    for package in state.glob("channel/noarch/cntk-activate-*"):
-        package.unlink()
-    return user | {"CNTK_ENV_HOME": state}
+@pytest.mark.parametrize("kind", ["conda", slow("venv")])
+def test_what_a_killed_create_left_is_removed(site, builder, kind, tmp_path):
+    site.newest()
+    prefix = tmp_path / "env"
+    place = ["-p", prefix] if kind == "conda" else ["--python", NEWEST, "--venv", prefix]
+    child = start("create", "--cpu", *place, env=builder)
+    kill_when(child, lambda: (prefix / "lib/cntk/deps/libmklml_intel.so").exists())
+    removed = tool("remove", "-p", prefix, env=builder).stdout
+    assert not prefix.exists(), removed
+
+
+def test_conda_creates_at_a_prefix_with_a_space(site, conda, builder, tmp_path):
+    prefix = tmp_path / "my envs/cntk"
+    created = tool("create", "--cpu", "-p", prefix, env=builder | {"CONDA_EXE": conda})
+    assert "with conda" in created.stderr
+    assert "FeedForwardNet trained" in created.stdout
+    proofs.ranks_agree(prefix, tmp_path)
+    assert not (tmp_path / "my").exists()
+
+
+def test_an_environments_own_tool_builds_nothing_that_the_channel_has(site, builder):
+    printed = run(site.stack() / "bin/cntk-env", "channel", "build", env=builder).stdout
+    assert "Nothing to build" in printed
 
 
 def listed_packages(state):

@@ -12,12 +12,11 @@ import nbclient
 import nbformat
 import pytest
 from jupyter_client.manager import start_new_kernel
+from kernel_clients import TRAIN, execute
 from playwright.sync_api import expect, sync_playwright
-from support import run, tool
+from support import needs, run, slow, tool
 
 from cntk_env.environments import kernels
-
-TRAIN = "import cntk; from cntk_check import feedforward; print(feedforward.train(cntk.cpu())[2])"
 
 
 def install(prefix):
@@ -25,19 +24,7 @@ def install(prefix):
     return kernels.of(prefix)[0].folder.name
 
 
-def execute(client, code, on_output=lambda: None):
-    text = []
-
-    def hook(message):
-        if message["content"].get("name") == "stdout":
-            text.append(message["content"]["text"])
-            on_output()
-
-    reply = client.execute_interactive(code, timeout=120, output_hook=hook, stop_on_error=False)
-    return reply["content"], "".join(text)
-
-
-@pytest.mark.parametrize("python", ["3.6", "3.5", "2.7"])
+@pytest.mark.parametrize("python", ["3.6", "2.7", slow("3.5")])
 def test_it_trains_and_survives_an_interrupt_and_a_restart(site, python, user):
     name = install(site.stack(python))
     servers = {"PYTHONPATH": sysconfig.get_path("stdlib"), "PYTHONHOME": sys.base_prefix}
@@ -93,6 +80,7 @@ def test_the_starter_notebook_runs(full):
 
 
 def test_jupyterlabs_launcher_offers_it(site, tmp_path):
+    needs("chromium")
     install(site.stack())
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
@@ -109,7 +97,8 @@ def test_jupyterlabs_launcher_offers_it(site, tmp_path):
             page.get_by_text("CPU) | Idle").wait_for()
             page.locator(".jp-Cell .cm-content").fill(TRAIN)
             page.keyboard.press("Shift+Enter")
-            expect(page.locator(".jp-OutputArea").first).to_contain_text("0.0", timeout=120_000)
+            output = page.locator(".jp-OutputArea-output").first
+            expect(output).to_have_text(re.compile(r"^0\.0\d+\s*$"), timeout=120_000)
             page.screenshot(path=site.state / "logs/jupyterlab.png")
     finally:
         server.terminate()

@@ -6,15 +6,15 @@ import proofs
 import pytest
 from doctoring import ask, cured
 from jupyter_client.manager import run_kernel
-from support import program, run, slow, tool
+from support import NEWEST, program, run, tool
 
 from cntk_env.environments import kernels
 from cntk_env.system import host
 
 
 def test_pip_alone_installs_a_working_stack(site, builder, tmp_path):
-    python = site.stack("3.11") / "bin/python"
-    tool("wheels", "--cpu", "--python", "3.11", "--output", "my wheels", env=builder)
+    python = site.newest() / "bin/python"
+    tool("wheels", "--cpu", "--python", NEWEST, "--output", "my wheels", env=builder)
     prefix = tmp_path / "plain"
     run(python, "-m", "venv", prefix)
     run(prefix / "bin/pip", "install", "--no-index", "-f", "my wheels", "cntk-cpu-stack")
@@ -25,17 +25,16 @@ def test_pip_alone_installs_a_working_stack(site, builder, tmp_path):
     assert "AVX" in path or "avx2" not in host.cpu_info()["flags"]
 
     # The way out: a model of Python 3.6's runs in a current onnxruntime, in the same process.
-    run(prefix / "bin/pip", "install", "onnxruntime", "numpy<2")
+    run(prefix / "bin/pip", "install", "onnxruntime")
     outputs = program(site.stack(), "model.py", "save", tmp_path / "m")
     assert program(prefix, "model.py", "onnx", tmp_path / "m") == pytest.approx(outputs, abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("python", "given"), [("3.11", "path"), slow("3.5", "path"), slow("2.7", "version")]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("python", "given"), [("3.5", "path"), ("2.7", "version")])
 def test_create_venv_and_every_command_on_it(site, builder, python, given, tmp_path):
     interpreter = site.stack(python) / "bin/python"
-    prefix = tmp_path / "Zoë's env" if python == "3.11" else tmp_path / "env"
+    prefix = tmp_path / "env"
     choice = interpreter if given == "path" else python
     created = tool("create", "--venv", prefix, "--python", choice, env=builder).stdout
     assert "FeedForwardNet trained" in created
@@ -59,6 +58,24 @@ def test_create_venv_and_every_command_on_it(site, builder, python, given, tmp_p
     removed = tool("remove", "-p", prefix, env=builder).stdout
     assert not prefix.exists(), removed
     assert run(interpreter, "-c", "import os").returncode == 0
+
+
+def test_a_free_threaded_python_is_refused_by_name(site, tmp_path):
+    site.install(tmp_path / "free", f"python={NEWEST}", "python-freethreading")
+    said = tool(
+        "create", "--venv", "env", "--python", tmp_path / "free/bin/python", status=2
+    ).stderr
+    assert f"Python {NEWEST}t is free-threaded" in said
+    assert not (tmp_path / "env").exists()
+
+
+@pytest.mark.slow
+def test_the_machines_own_python3_is_taken_and_listed_without_a_kernel(site, builder, tmp_path):
+    prefix, env = tmp_path / "env", builder | {"PATH": "/usr/bin:/bin"}
+    created = tool("create", "--venv", prefix, "--python", "python3", "--no-kernel", env=env)
+    assert "FeedForwardNet trained" in created.stdout
+    assert (prefix / "bin/python").samefile("/usr/bin/python3")
+    assert str(prefix) in tool("list", env=builder).stdout
 
 
 def test_an_interpreter_that_is_none(tmp_path):

@@ -4,11 +4,12 @@ import sysconfig
 
 import pytest
 from doctoring import Report
-from support import ROOT, run
+from support import ROOT, needs_root, run
 
 
 @pytest.mark.slow
 def test_create_refuses_and_the_profile_runs(tmp_path, user):
+    needs_root("run debootstrap")
     root = tmp_path / "debian"
     options = ["--download-only", "--arch=ppc64el", "--variant=minbase", "--include=python3"]
     run("debootstrap", *options, "bookworm", root)

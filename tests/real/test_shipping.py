@@ -8,7 +8,7 @@ import time
 
 import proofs
 import pytest
-from support import PROGRAMS, run, sandbox, script, tool, write
+from support import PROGRAMS, needs, needs_namespaces, run, sandbox, script, tool, write
 
 
 def test_a_pack_works_elsewhere_with_no_network_and_no_conda(site, builder, user, tmp_path):
@@ -28,36 +28,35 @@ def test_a_pack_works_elsewhere_with_no_network_and_no_conda(site, builder, user
         proof(tmp_path / "cntk", tmp_path, alone)
 
 
+TWO_HOSTS = """
+set -e
+mount -t tmpfs none /run
+ip netns add second
+ip link add wire type veth peer wire netns second
+for host in "1 env" "2 ip netns exec second"; do
+  ${host#? } sh -ec "ip address add 10.77.0.${host%% *}/24 dev wire; ip link set wire up; ip link set lo up"
+done
+exec env -i PATH=/usr/bin:/bin "$@"
+"""
+
+
 @pytest.fixture
 def two_hosts(site, tmp_path):
     """The start of an mpiexec command that runs in one network namespace and reaches another."""
-    names = [f"cntk{os.getpid()}{side}" for side in "ab"]
-    try:
-        for name in names:
-            run("ip", "netns", "add", name)
-        wire = ["link", "add", "wire", "type", "veth", "peer", "wire", "netns", names[1]]
-        run("ip", "-n", names[0], *wire)
-        for number, name in enumerate(names, 1):
-            run("ip", "-n", name, "address", "add", f"10.77.0.{number}/24", "dev", "wire")
-            for device in ("lo", "wire"):
-                run("ip", "-n", name, "link", "set", device, "up")
-        # As ssh does: a new shell on the other host, with none of our variables.
-        login = 'env -i PATH=/usr/bin:/bin sh -c "hostname second; $*"'
-        agent = script(
-            tmp_path / "login",
-            f"shift; exec {shutil.which('ip')} netns exec {names[1]} /usr/bin/unshare -u {login}",
-        )
-        hosts = write(tmp_path / "hosts", "10.77.0.1 slots=1\n10.77.0.2 slots=1\n")
-        prefix = site.stack()
-        yield [
-            *("ip", "netns", "exec", names[0], "env", "-i", "PATH=/usr/bin:/bin"),
-            prefix / "bin/mpiexec",
-            *("--allow-run-as-root", "--hostfile", hosts, "--mca", "plm_rsh_agent", agent),
-            *("-n", "2", prefix / "bin/python", PROGRAMS / "ranks.py", tmp_path),
-        ]
-    finally:
-        for name in names:
-            run("ip", "netns", "delete", name, status=None)
+    needs("ip"), needs_namespaces()
+    # As ssh does: a new shell on the other host, with none of our variables.
+    login = 'env -i PATH=/usr/bin:/bin sh -c "hostname second; $*"'
+    agent = script(
+        tmp_path / "login",
+        f"shift; exec {shutil.which('ip')} netns exec second /usr/bin/unshare -u {login}",
+    )
+    hosts = write(tmp_path / "hosts", "10.77.0.1 slots=1\n10.77.0.2 slots=1\n")
+    prefix = site.stack()
+    return [
+        *("unshare", "-rnm", "sh", "-c", TWO_HOSTS, "-", prefix / "bin/mpiexec"),
+        *("--allow-run-as-root", "--hostfile", hosts, "--mca", "plm_rsh_agent", agent),
+        *("-n", "2", prefix / "bin/python", PROGRAMS / "ranks.py", tmp_path),
+    ]
 
 
 def test_two_hosts_end_with_equal_weights(two_hosts, tmp_path):

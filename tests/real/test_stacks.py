@@ -2,29 +2,22 @@
 
 import hashlib
 import re
-import shutil
 import zipfile
 
 import fakes
 import proofs
 import pytest
-from support import ROOT, program, run, sandbox, site_packages, slow
+from support import NEWEST, ROOT, program, run, sandbox, site_packages, slow
 
 from cntk_env import catalog
 
-STACKS = [("3.6", "cpu"), ("3.5", "cpu"), ("2.7", "cpu"), ("3.11", "cpu")]
-STACKS += [("3.6", "gpu"), ("3.5", "gpu"), ("2.7", "gpu")]
+STACKS = [("3.6", "cpu"), ("3.6", "gpu"), ("2.7", "cpu"), (NEWEST, "cpu")]
+STACKS += [slow("3.5", "cpu"), slow("3.5", "gpu"), slow("2.7", "gpu"), slow(NEWEST, "gpu")]
 GLIBC = re.compile(r"/(ld|lib(c|m|dl|pthread|rt|util))[.-]")
 
 
-@pytest.mark.parametrize("proof", proofs.ALL)
 @pytest.mark.parametrize(("python", "device"), STACKS)
-def test_works_with_no_variables(site, python, device, proof, tmp_path):
-    proof(site.stack(python, device), tmp_path)
-
-
-@pytest.mark.parametrize(("python", "device"), STACKS)
-def test_works_in_a_minimal_debian_13_without_root(site, trixie, python, device, tmp_path):
+def test_works_with_no_variables_in_a_minimal_debian_13(site, trixie, python, device, tmp_path):
     prefix = site.stack(python, device)
     tmp_path.chmod(0o777)
     inside = ["bwrap", "--bind", trixie, "/", "--dev", "/dev", "--proc", "/proc"]
@@ -80,7 +73,6 @@ def test_a_real_driver_is_the_one_that_answers(site, as_wsl, tmp_path, wsl):
     variables, before = fakes.driver(tmp_path / "wsl/lib", "V100"), []
     if wsl:
         variables, before = {}, sandbox(*as_wsl)
-        before[0] = shutil.which("bwrap")
     code = (
         "import cntk, ctypes; f = ctypes.CDLL('libcntk-nvml.so').nvmlErrorString;"
         "f.restype = ctypes.c_char_p; print(f(0))"
@@ -91,7 +83,7 @@ def test_a_real_driver_is_the_one_that_answers(site, as_wsl, tmp_path, wsl):
 
 
 def test_a_second_python_stores_no_native_library_twice(site):
-    first, second = site.stack("3.6", "gpu"), site.stack("2.7", "gpu")
+    first, second = site.stack(), site.stack("2.7")
     libraries = [path.relative_to(first) for path in first.glob("lib/cntk/*/*.so*")]
     assert libraries
     assert [p for p in libraries if not (first / p).samefile(second / p)] == []
@@ -104,30 +96,26 @@ def test_a_model_moves_from_the_oldest_release_to_the_newest_python(site, tmp_pa
         proof(old, tmp_path)
     outputs = program(old, "model.py", "save", tmp_path / "m")
     assert any(outputs)
-    for prefix in (site.stack(), site.stack("3.11")):
+    for prefix in (site.stack(), site.newest()):
         assert program(prefix, "model.py", "load", tmp_path / "m") == pytest.approx(outputs, 1e-5)
 
 
 @pytest.mark.parametrize(
-    "specs",
+    ("specs", "last"),
     [
-        ("cntk=2.5.1", "libcntk=2.7"),
-        ("cntk-cpu-stack=2.7", "cntk-mkl-dnn=0.12"),
-        ("cntk-cpu-stack", "cntk-gpu-stack"),
-        ("cntk-cpu-stack=2.7", "python=3.6", "h5py>=3"),
-        ("cntk-cpu-stack=2.7", "python=3.6", "keras>=2.4"),
+        slow(["cntk=2.5.1"], "libcntk=2.7"),
+        slow(["cntk-cpu-stack=2.7"], "cntk-mkl-dnn=0.12"),
+        (["cntk-cpu-stack"], "cntk-gpu-stack"),
+        (["cntk-cpu-stack=2.7", "python=3.6"], "h5py>=3"),
+        (["cntk-cpu-stack=2.7", f"python={NEWEST}"], "python-freethreading"),
     ],
 )
-def test_the_solver_refuses(site, specs, tmp_path):
-    site.stack("3.6", "cpu", "2.5.1"), site.stack()
-    refusal = site.install(tmp_path / "env", "--dry-run", *specs, status=1)
+def test_the_solver_refuses_what_it_takes_apart(site, specs, last, request, tmp_path):
+    site.stack(), site.newest()
+    if request.node.get_closest_marker("slow"):
+        site.stack("3.6", "cpu", "2.5.1")
+    pythons = [spec for spec in specs if spec.startswith("python=")]
+    for apart in (specs, [*pythons, last]):
+        site.install(tmp_path / "env", "--dry-run", *apart)
+    refusal = site.install(tmp_path / "env", "--dry-run", *specs, last, status=1)
     assert "Could not solve" in refusal.stderr
-
-
-@pytest.mark.parametrize("steps", [5000, slow(100_000)])
-def test_callbacks_into_a_current_python_work_and_do_not_leak(site, steps):
-    variables = {"PYTHONDEVMODE": "1", "OMP_NUM_THREADS": "1"}
-    report = program(site.stack("3.11"), "callbacks.py", steps, env=variables)
-    assert report["weight"] == pytest.approx(3, abs=1e-3)
-    assert report["samples"] == 80
-    assert report["growth"] < 100_000 + 8 * steps  # a step that lost any one object would show

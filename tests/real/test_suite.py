@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import run, site_packages, slow, tool, write
+from support import NEWEST, run, site_packages, slow, tool, write
 
 
 def listing(prefix):
@@ -11,10 +11,15 @@ def listing(prefix):
 
 
 @pytest.mark.parametrize(
-    ("words", "least"), [(["io_tests", "non_linear", "learner"], 280), slow([], 1575)]
+    ("python", "words", "least"),
+    [
+        (NEWEST, ["io_tests", "non_linear", "learner_test.py", "userfunction"], 280),
+        slow("3.6", [], 1720),
+        slow(NEWEST, [], 1720),
+    ],
 )
-def test_microsofts_own_tests_pass_and_change_nothing(site, builder, words, least):
-    prefix = site.stack()
+def test_microsofts_own_tests_pass_and_change_nothing(site, builder, python, words, least):
+    prefix = site.stack(python)
     before = listing(prefix)
     result = tool("check", "-p", prefix, "--json", "--suite", *words, env=builder)
     summary = json.loads(result.stdout)
@@ -31,12 +36,15 @@ def test_surprises_are_reported_and_a_crash_loses_no_other_test(copy, builder):
         "import os, pytest\n"
         "def test_crash(): os.abort()\n"
         "def test_wrong(): raise ValueError('off by one')\n"
+        "@pytest.fixture\ndef fatal(): yield; os.abort()\n"
+        "def test_crash_in_teardown(fatal): assert os.sep\n"
         "def test_fine(): assert os.sep\n",
     )
     command = ["check", "-p", prefix, "--json", "--suite", "non_linear"]
     summary = json.loads(tool(*command, env=builder, status=1).stdout)
     assert summary["passed"] == 1
     assert list(summary["unexpected_failures"].values()) == [
+        "it was killed by SIGABRT",
         "it was killed by SIGABRT",
         "ValueError: off by one",
     ]

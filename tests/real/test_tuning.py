@@ -2,7 +2,7 @@ import os
 
 import proofs
 import pytest
-from support import PROGRAMS, program, run, sandbox, write
+from support import PROGRAMS, needs_namespaces, program, run, sandbox, write
 
 from cntk_env.system import host
 
@@ -60,6 +60,17 @@ def test_threads_follow_the_quota(site, tmp_path, quota, expected):
         write(tmp_path / "cgroup" / name, text)
     before = ["/usr/bin/env", *sandbox("--bind", tmp_path / "cgroup", "/sys/fs/cgroup")]
     assert threads(site, before=before) == expected
+
+
+@pytest.mark.parametrize("mount", ["cpu", "cpu,cpuacct", "cpuacct,cpu"])
+def test_threads_follow_a_quota_of_cgroup_v1(site, tmp_path, mount):
+    write(tmp_path / f"cgroup/{mount}/job/cpu.cfs_quota_us", "50000")
+    write(tmp_path / f"cgroup/{mount}/job/cpu.cfs_period_us", "100000")
+    write(tmp_path / "groups", "5:memory:/job\n4:cpu,cpuacct:/job/step\n")
+    mounts = "mount --bind cgroup /sys/fs/cgroup && mount --bind groups /proc/$$/cgroup"
+    needs_namespaces()
+    before = ["/usr/bin/unshare", "-rm", "/bin/sh", "-c", f'{mounts} && exec "$@"', "-"]
+    assert threads(site, before=before) == 1 < threads(site)
 
 
 def test_local_ranks_share_the_processors(site, tmp_path):

@@ -16,9 +16,14 @@ PLACES = {
 
 
 @pytest.fixture(scope="session")
-def wine(site):
-    site.build("--platform", "win-64", "--python", "3.6", "3.5", "2.7")
+def wine(site, request):
     wine = Wine(site.folder / "windows")
+    # The slow tests have every stack. Without them, one is enough.
+    items = [item for item in request.session.items if "wine" in item.fixturenames]
+    is_slow = any(item.get_closest_marker("slow") for item in items)
+    site.build(
+        "--platform", "win-64", *(["--python", "3.6", "3.5", "2.7"] if is_slow else ["--cpu"])
+    )
     client = site.folder / "windows/client"
     site.install(client, "--platform", "win-64", "micromamba")
     shutil.copytree(client / "Library/bin", wine.drive / "mamba")

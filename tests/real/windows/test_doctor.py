@@ -10,9 +10,8 @@ from wine import OVERRIDES
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("python", ["3.6", "2.7"])
-def test_a_new_environment_has_no_problem(wine, stack, python):
-    report = wine.doctor(stack(python))
+def test_a_new_environment_of_python_2_has_no_problem(wine, stack):
+    report = wine.doctor(stack("2.7"))
     assert (report.problems, report.status) == ({}, 0), report
     assert report.checks["cntk.training"]["status"] == "ok"
 

@@ -1,6 +1,7 @@
 """CNTK itself, on Windows."""
 
 import json
+import re
 from pathlib import Path
 
 import pefile
@@ -18,10 +19,10 @@ def test_each_package_passes_its_own_test(wine, stack, python, device):
     """conda-build packs these, but cannot run them from Linux."""
     prefix = stack(python, device)
     records = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
-    ours = [record for record in records if record["url"].startswith("file:")]
+    ours = [record for record in records if re.match("file:(?!.*/dependencies/)", record["url"])]
     assert {"numpy", "libcntk", "cntk-msvcr120"} <= {record["name"] for record in ours}
     for record in ours:
-        (test,) = wine.drive.glob(f"mamba/pkgs/**/{Path(record['fn']).stem}/info/test/run_test.py")
+        (test,) = wine.drive.glob(f"mamba/pkgs/**/{Path(record['fn']).stem}/info/test/test_*.py")
         names = {"PKG_NAME": record["name"], "PKG_VERSION": record["version"]}
         wine.run(prefix / "python.exe", test, env=names)
 
@@ -71,9 +72,7 @@ def test_a_distributed_learner_trains_with_ms_mpi(wine, stack, tmp_path):
     assert json.loads((tmp_path / "0.json").read_text())["weights"] == approx([1, 2, 3], abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("python", "kernel"), [("3.6", "yours"), ("3.5", "inside"), ("2.7", "yours")]
-)
+@pytest.mark.parametrize(("python", "kernel"), [("3.5", "inside"), ("2.7", "yours")])
 def test_the_kernel_trains_and_survives_an_interrupt(wine, stack, python, kernel):
     report = wine.python(stack(python), PROGRAMS / "kernel.py", kernel)
     assert float(report["error_rate"]) < 0.1
