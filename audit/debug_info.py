@@ -1,4 +1,4 @@
-"""What the extension's DWARF says: the layout of each struct, and where pointers to them are held."""
+"""What the extension's DWARF says: each struct's layout, and where pointers to it are held."""
 
 import re
 from collections.abc import Iterator

@@ -18,7 +18,7 @@ from debug_info import DebugInfo, Die, Place
 
 ARGUMENTS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")
 CLOBBERED = (*ARGUMENTS, "rax", "r10", "r11")
-# The DWARF lacks the types of imported functions. Of Python's, the others return an object or nothing.
+# The DWARF lacks the types of imported functions. The rest of Python's return no other pointer.
 RETURNS_OBJECT = re.compile(r"_?Py(?!Capsule_[GI]|Thread|Eval|GIL|\w*(Size|_As(?!UTF8String)))")
 NEVER_RETURNS = re.compile(
     r"<(_Unwind_Resume|__cxa_(re)?throw\w*|__stack_chk_fail|__assert_fail|_ZSt\d+(__throw|terminate)"
@@ -117,7 +117,7 @@ class Flow:
             for instruction, state in steps:
                 if instruction.operation in ("call", "jmp") and "*" not in instruction.operands[0]:
                     callee = int(instruction.note.split()[0], 16)
-                    arguments = {place: state[place] for place in ARGUMENTS if place in state}
+                    arguments: State = {name: state[name] for name in ARGUMENTS if name in state}
                     if callee in by_address and _merge(arguments, self.passed[callee]):
                         pending[callee] = None
         return [access for address in sorted(found) for access in found[address]]

@@ -308,7 +308,7 @@ releases:
   "2.7":
     mkl_dnn: "0.14"
     cuda: "10.0"
-    patches: [no-false-warnings, keep-library-path]
+    patches: [no-false-warnings, keep-library-path, sparse-data]
     wheels:
       linux-64:
         "3.6":

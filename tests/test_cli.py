@@ -14,6 +14,7 @@ from cntk_env import cli
     [
         ("create --python 3.4", 2, "Python 3.4 is not supported; choose from 3.6"),
         ("create --python 3.11 --cntk 2.6", 2, "not built for Python 3.11"),
+        ("create --python 3.14t", 2, "Python 3.14t is free-threaded"),
         ("create --cpu -n ../up", 2, "cannot be an environment's name"),
         ("create --cpu -p a:b", 1, "colon"),
         ("create --cpu -p thesis", 1, "already holds files"),

@@ -34,7 +34,7 @@ def location() -> Path:
 
 
 def members(channel: Path) -> list[str]:
-    """Without the dot, conda mistakes the channel's own address for the longer one that it starts."""
+    """Without the dot, conda mistakes the channel's address for the longer one that it starts."""
     return [channel.as_uri(), f"{channel.parent.as_uri()}/./{channel.name}/{dependencies.FOLDER}"]
 
 

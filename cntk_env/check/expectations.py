@@ -19,7 +19,7 @@ def _entries(environment: Checkable) -> dict[str, Any]:
         f"{entry['file']}::{test}": entry
         for entry in catalog.read_yaml(FILE)
         if environment.release in entry.get("releases", [environment.release])
-        and environment.python_version in entry.get("pythons", [environment.python_version])
+        and environment.python_version not in entry.get("except_pythons", [])
         for test in entry["tests"]
     }
 

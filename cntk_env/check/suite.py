@@ -66,13 +66,15 @@ def _test_files(root: Path, words: Sequence[str]) -> list[Path]:
     return chosen
 
 
-def _variables(tools: Path, jobs: int) -> dict[str, str]:
+def _variables(python: str, tools: Path, jobs: int) -> dict[str, str]:
     # Some tests start four ranks, whatever the machine and the user.
     allowed = ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe")
     defaults = {f"OMPI_{name}": "1" for name in allowed}
     defaults["OMP_NUM_THREADS"] = str(max(1, host.processors() // jobs))
     fixed = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "CUDA_VISIBLE_DEVICES": ""}
     fixed["PYTHONPATH"] = str(tools)  # the ranks that a test starts import pytest too
+    if catalog.load().pythons[python].wheel != python:
+        fixed["PYTHONPATH"] += f":{catalog.PACKAGE / 'inside/old_numpy'}"
     return {name: os.environ.get(name, value) for name, value in defaults.items()} | fixed
 
 
@@ -86,7 +88,7 @@ def _run_file(
             done, results = Path(folder, "done.json"), Path(folder, "results.json")
             files.write_json(done, list(cases))
             results.touch()
-            tools = variables["PYTHONPATH"]
+            tools = variables["PYTHONPATH"].partition(":")[0]
             command = environment.command("run_test_file.py", tools, path, done, results)
             outcome = environment.run_inside(command, FILE_LIMIT, variables, folder)
             reports = {r["test"]: r for r in map(json.loads, results.read_text().splitlines())}
@@ -106,9 +108,9 @@ def _run_file(
 def run(home: Home, environment: Checkable, words: Sequence[str]) -> list[Case]:
     root = [environment.prefix, *environment.import_folders][-1] / "cntk"
     paths = _test_files(root, words)
-    tools = runner(home, environment.python_version or "")
+    python = environment.python_version or ""
     jobs = min(host.processors(), MAX_JOBS, len(paths))
-    variables = _variables(tools, jobs)
+    variables = _variables(python, runner(home, python), jobs)
     names = {path: str(path.relative_to(root)) for path in paths}
     cases = []
     pool, stop = ThreadPoolExecutor(jobs), Event()

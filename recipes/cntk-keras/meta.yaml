@@ -1,4 +1,5 @@
 {% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
+{% set is_current = catalog.pythons[python].wheel != python %}
 
 package:
   name: cntk-keras
@@ -13,6 +14,9 @@ source:
 {% if name == "keras" %}
     patches:
       - cntk-backend.patch
+{% if is_current %}
+      - current-python.patch
+{% endif %}
 {% endif %}
 {% endfor %}
 
@@ -33,7 +37,7 @@ requirements:
   run:
     - python {{ python }}.*
     - cntk
-    - h5py <3
+    - h5py {{ ">=3" if is_current else "<3" }}
     - pyyaml
     - six
   run_constrained:

@@ -22,3 +22,9 @@ try:
     type(cntk.cpu().this)()
 except TypeError:
     pass
+
+# Shapes and results cross through code that is repaired for later Pythons and for numpy 2.
+for dtype in ("float32", "float64"):
+    data = numpy.arange(24, dtype=dtype).reshape(2, 3, 4)
+    assert cntk.constant(data).shape == data.shape
+    assert cntk.constant(data).value.tolist() == data.tolist()

@@ -1,4 +1,4 @@
-"""rendered.py FOLDER...: prints how conda-build renders the recipe and the variant in each folder."""
+"""rendered.py FOLDER...: prints how conda-build renders the recipe and variant in each folder."""
 
 import json
 import sys

@@ -33,9 +33,9 @@ set -e
 mount -t tmpfs none /run
 ip netns add second
 ip link add wire type veth peer wire netns second
-for host in "1 env" "2 ip netns exec second"; do
-  ${host#? } sh -ec "ip address add 10.77.0.${host%% *}/24 dev wire; ip link set wire up; ip link set lo up"
-done
+connect='ip address add $0/24 dev wire && ip link set wire up && ip link set lo up'
+sh -c "$connect" 10.77.0.1
+ip netns exec second sh -c "$connect" 10.77.0.2
 exec env -i PATH=/usr/bin:/bin "$@"
 """
 

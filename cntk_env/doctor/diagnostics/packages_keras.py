@@ -17,7 +17,9 @@ def check(facts: Facts) -> Finding:
     environment = facts.environment
     if not environment.named("keras"):
         return Finding("skip", "Keras is not installed")
-    found = environment.named(*LIMITS)
+    found, ours = environment.named(*LIMITS), environment.packages.get("cntk-keras")
+    if ours and "h5py >=3" in ours.record["depends"]:  # it is patched for that
+        found = environment.named("keras")
     bad = [d for d in found if Version(d.version) >= Version(LIMITS[d.name][0])]
     if not bad:
         return Finding("ok", list_briefly(f"{d.name} {d.version}" for d in found))
@@ -26,8 +28,8 @@ def check(facts: Facts) -> Finding:
     for distribution in bad:
         _, _, package, requirement = LIMITS[distribution.name]
         if distribution.from_pip and package in environment.packages:
-            ours = environment.packages[package]
-            steps.append(repairs.restore(environment, [ours], [distribution]))
+            replaced = environment.packages[package]
+            steps.append(repairs.restore(environment, [replaced], [distribution]))
         else:
             steps.append(repairs.pip_install(environment, [requirement]))
     message = "\n".join(f"{d.name} {d.version} {LIMITS[d.name][1]}" for d in bad)

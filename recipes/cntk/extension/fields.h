@@ -1,5 +1,5 @@
-/* Written by audit/run.py: each field that the repaired extension reads, writes or fills
-   in for Python, with the number of instructions that access it. */
+/* Written by audit/find_accesses.py: each field that the repaired extension reads,
+   writes or fills in for Python, with the number of instructions that access it. */
 FIELD(PyObject, REFERENCE_COUNT, 0x0, 8) /* 1575 */
 FIELD(PyObject, ob_type, 0x8, 8) /* 2651 */
 FIELD(PyTypeObject, ob_base.ob_size, 0x10, 8)

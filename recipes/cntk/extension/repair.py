@@ -1,4 +1,4 @@
-"""repair.py EXTENSION: applies repairs.txt for the Python that runs this. It takes no other binary."""
+"""repair.py EXTENSION: applies repairs.txt for the Python that runs this, to that binary alone."""
 
 import hashlib
 import sys

@@ -16,7 +16,8 @@ def test_create_trains_and_the_doctor_and_the_kernel_agree(wine, stack):
 
 def test_the_names_that_need_windows_are_kept(wine, base, tmp_path):
     def ask(folder, arguments):
-        start = "import runpy, sys; sys.path.insert(0, sys.argv[1]); del sys.argv[:2]; runpy.run_path(sys.argv[0])"
+        start = "import runpy, sys; sys.path.insert(0, sys.argv[1]); del sys.argv[:2]; "
+        start += "runpy.run_path(sys.argv[0])"
         return wine.python(base / "Library/lib/cntk-env", "-c", start, folder, *arguments)
 
     old_names.assert_kept(last_release(tmp_path / "old"), old_names.ON_WINDOWS, ask)

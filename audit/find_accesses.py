@@ -1,4 +1,4 @@
-"""run.py WHEEL [--check]: lists every access of Microsoft's extension to a Python or numpy struct.
+"""find_accesses.py WHEEL [--check]: finds where the extension touches Python's and numpy's structs.
 
 It writes what it finds into the recipe: the fields, which each build then compares with its own
 headers, and the repairs of the accesses to tuples. With --check it fails if either is out of date.
@@ -23,7 +23,7 @@ sys.path.append(str(RECIPE))
 import repair  # noqa: E402
 
 EXTENSION = "_cntk_py.cpython-36m-x86_64-linux-gnu.so"
-LAST_WRITTEN_LINE = "audit/run.py writes the rest of this file.\n"
+LAST_WRITTEN_LINE = "audit/find_accesses.py writes the rest of this file.\n"
 PUBLIC_NAMES = {"_object": "PyObject", "_typeobject": "PyTypeObject"}
 PUBLIC_NAMES |= {"_PyArray_Descr": "PyArray_Descr", "tagPyArrayObject": "PyArrayObject_fields"}
 PUBLIC_NAMES["tagPyArrayObject_fields"] = "PyArrayObject_fields"
@@ -80,8 +80,8 @@ def fields_header(info: DebugInfo, accesses: list[Access]) -> Iterator[str]:
         elif not access.struct.lower().startswith("swig"):  # those are the extension's own
             require_exact_fit(info, access)
             counts[line(access.struct, TUPLE_ITEMS if is_item(access) else access.offset)] += 1
-    yield "/* Written by audit/run.py: each field that the repaired extension reads, writes or fills"
-    yield "   in for Python, with the number of instructions that access it. */"
+    yield "/* Written by audit/find_accesses.py: each field that the repaired extension reads,"
+    yield "   writes or fills in for Python, with the number of instructions that access it. */"
     yield from (f"{text} /* {count} */" if count else text for text, count in counts.items())
 
 
