@@ -63,7 +63,10 @@ def scratch_variables(folder):
     """A user with an empty home and no conda, who keeps this machine's way to the registries."""
     for name in ("user", "tmp"):
         (folder / name).mkdir(parents=True, exist_ok=True)
-    return {name: value for name, value in os.environ.items() if NETWORK.fullmatch(name)} | {
+    network = {name: value for name, value in os.environ.items() if NETWORK.fullmatch(name)}
+    if "SSL_CERT_FILE" in network:  # mamba would take the certificates of its own environment
+        network["MAMBA_SSL_VERIFY"] = network["SSL_CERT_FILE"]
+    return network | {
         "HOME": str(folder / "user"),
         "CNTK_ENV_HOME": str(folder / "state"),
         "PATH": f"{TOOL.parent}:{SYSTEM_PATH}",

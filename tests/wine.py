@@ -26,7 +26,8 @@ class Wine:
             "MAMBA_ROOT_PREFIX": r"C:\mamba",
             "CONDA_OVERRIDE_WIN": "10",
         }
-        del self.variables["CNTK_ENV_HOME"]
+        for name in ("CNTK_ENV_HOME", "MAMBA_SSL_VERIFY"):
+            self.variables.pop(name, None)
         self.state = (
             self.drive / f"users/{pwd.getpwuid(os.getuid()).pw_name}/AppData/Local/cntk-env"
         )

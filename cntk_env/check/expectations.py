@@ -13,13 +13,14 @@ from cntk_env.check.suite import Case
 FILE = Path(__file__).with_name("known_failures.yaml")
 
 
-def _entries(environment: Checkable) -> dict[str, Any]:
+def _entries(environment: Checkable, device: str) -> dict[str, Any]:
     """Maps the name of each test that is to fail here to its entry."""
     return {
         f"{entry['file']}::{test}": entry
         for entry in catalog.read_yaml(FILE)
         if environment.release in entry.get("releases", [environment.release])
         and environment.python_version not in entry.get("except_pythons", [])
+        and device == entry.get("device", device)
         for test in entry["tests"]
     }
 
@@ -30,6 +31,7 @@ class Summary:
     known: dict[str, str]  # with the cause of each
     unexpected_failures: dict[str, str]  # with the end of each one's traceback
     unexpected_passes: list[str]
+    device: str = "cpu"
 
     @property
     def is_ok(self) -> bool:
@@ -39,7 +41,7 @@ class Summary:
         return {
             "schema": 1,
             "status": "ok" if self.is_ok else "fail",
-            "device": "cpu",
+            "device": self.device,
             **{outcome: self.counts[outcome] for outcome in ("passed", "skipped", "failed")},
             "known_failures": self.known,
             "unexpected_failures": self.unexpected_failures,
@@ -61,8 +63,8 @@ def _last_error(detail: str) -> str:
     return (errors or lines)[-1].strip()[:300]
 
 
-def judge(environment: Checkable, cases: list[Case]) -> Summary:
-    entries = _entries(environment)
+def judge(environment: Checkable, cases: list[Case], device: str = "cpu") -> Summary:
+    entries = _entries(environment, device)
     known, failures, passes = {}, {}, []
     for case in cases:
         entry = entries.get(case.name)
@@ -74,4 +76,4 @@ def judge(environment: Checkable, cases: list[Case]) -> Summary:
                 failures[case.name] = _last_error(case.detail)
         elif case.outcome == "passed" and entry and not entry.get("sometimes"):
             passes.append(case.name)
-    return Summary(Counter(case.outcome for case in cases), known, failures, passes)
+    return Summary(Counter(case.outcome for case in cases), known, failures, passes, device)

@@ -15,6 +15,7 @@ from cntk_env.system import files, host
 from cntk_env.system.progress import say
 
 PATIENCE = 8  # seconds; with Python's start, the prompt is back within 10
+THOROUGH_SECONDS = 10  # on a GPU, no further work is started after these
 LATER = "The check goes on in the background; a later activation and `cntk-env doctor` report it."
 
 
@@ -86,7 +87,7 @@ def work(environment: Checkable, state: str) -> None:
     choice = training.choose(environment, "auto")
     if choice.needs_compiling:
         record.save(state, compiling=choice.message)
-    outcome = training.train(environment, choice)
+    outcome = training.train(environment, choice, seconds=THOROUGH_SECONDS)
     say(outcome.stderr)
     record.save(state, result=training.judge(outcome, choice).as_json())
 

@@ -20,12 +20,23 @@ from cntk_env.system import files
 FORMAT = 1
 
 
+def _has_passing_name() -> bool:
+    """A container gets a new host name each time that it starts."""
+    marks = ("/.dockerenv", "/run/.containerenv")
+    return any(map(os.path.exists, marks)) or bool(
+        {"container", "KUBERNETES_SERVICE_HOST"} & set(os.environ)
+    )
+
+
 class Record:
     def __init__(self, home: Home, environment: Checkable) -> None:
         # The folders mirror the prefix. The names start with a dot, to stay clear of nested ones.
         prefix = environment.prefix
         drive = prefix.drive.strip(":\\")
-        self.folder = home / "checks" / socket.gethostname() / drive / Path(*prefix.parts[1:])
+        within = Path(drive, *prefix.parts[1:])
+        self.folder = home / "checks" / socket.gethostname() / within
+        if _has_passing_name() and not self.folder.exists():
+            self.folder = home / "checks/.container" / within
         self.lock_file = self.folder / ".lock"
         self.log = self.folder / ".log"
         self._seen = self.folder / ".seen"

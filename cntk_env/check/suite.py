@@ -71,7 +71,7 @@ def _variables(python: str, tools: Path, jobs: int) -> dict[str, str]:
     allowed = ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe")
     defaults = {f"OMPI_{name}": "1" for name in allowed}
     defaults["OMP_NUM_THREADS"] = str(max(1, host.processors() // jobs))
-    fixed = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "CUDA_VISIBLE_DEVICES": ""}
+    fixed = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"}
     fixed["PYTHONPATH"] = str(tools)  # the ranks that a test starts import pytest too
     if catalog.load().pythons[python].wheel != python:
         fixed["PYTHONPATH"] += f":{catalog.PACKAGE / 'inside/old_numpy'}"
@@ -105,12 +105,18 @@ def _run_file(
     return list(cases.values())
 
 
-def run(home: Home, environment: Checkable, words: Sequence[str]) -> list[Case]:
+def run(
+    home: Home, environment: Checkable, words: Sequence[str], device: str = "cpu"
+) -> list[Case]:
     root = [environment.prefix, *environment.import_folders][-1] / "cntk"
     paths = _test_files(root, words)
     python = environment.python_version or ""
     jobs = min(host.processors(), MAX_JOBS, len(paths))
     variables = _variables(python, runner(home, python), jobs)
+    if device == "gpu":
+        variables["PYTEST_ADDOPTS"] = "--deviceid=gpu"
+    else:
+        variables["CUDA_VISIBLE_DEVICES"] = ""
     names = {path: str(path.relative_to(root)) for path in paths}
     cases = []
     pool, stop = ThreadPoolExecutor(jobs), Event()

@@ -1,7 +1,8 @@
 """Picks the device, has the environment train FeedForwardNet on it, and judges the result."""
 
 import math
-from dataclasses import asdict, dataclass, field, fields
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from cntk_env import catalog
@@ -13,7 +14,7 @@ from cntk_env.system.progress import say
 
 MAX_ERROR_RATE = 0.15  # the clouds overlap, so about 0.07 is the best there is; guessing gives 0.5
 MAX_DIFFERENCE = 1e-3  # relative; cuDNN sums in another order
-LIMIT, COMPILING_LIMIT = 120, 2 * 3600
+LIMIT, THOROUGH_LIMIT, COMPILING_LIMIT = 120, 600, 2 * 3600
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Result:
     error_rate: float | None = None
     seconds: float | None = None
     differences: dict[str, float | None] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)  # the work that there was no time to compare
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Result":
@@ -34,12 +36,18 @@ class Result:
 
 
 def choose(environment: Checkable, wanted: str, found: driver.Driver | None = None) -> Verdict:
-    """Says which card to train on, or why none."""
+    """Says which card a plain script trains on, or why none."""
     if wanted == "cpu":
         return Verdict("asked", "")
     if environment.device == "cpu":
         return Verdict("cpu-build", "this is the CPU build of CNTK")
-    return verdict.judge(found or driver.probe(), catalog.nearest_release(environment.release))
+    found, release = found or driver.probe(), catalog.nearest_release(environment.release)
+    choice = verdict.judge(found, release)
+    if choice.card and len(found.cards) > 1:  # CNTK takes the largest that is free, fit or not
+        asked = environment.run_inside(environment.command("default_card.py"), LIMIT, {})
+        for card in (c for c in found.cards for r in asked.reports if c.index == r["card"]):
+            return replace(verdict.judge_card(card, release), card=card)
+    return choice
 
 
 def visibility(choice: Verdict) -> dict[str, str]:
@@ -47,37 +55,61 @@ def visibility(choice: Verdict) -> dict[str, str]:
     return {} if choice.card else {"CUDA_VISIBLE_DEVICES": host.NO_CARDS}
 
 
-def train(environment: Checkable, choice: Verdict, patient: bool = True) -> process.Outcome:
-    device = str(choice.card.index) if choice.card else "cpu"
-    limit = COMPILING_LIMIT if choice.needs_compiling and patient else LIMIT
-    command = environment.command("feedforward.py", device)
+def train(
+    environment: Checkable, choice: Verdict, patient: bool = True, seconds: float = 0
+) -> process.Outcome:
+    """On a GPU, it goes on to compare other work with the CPU until that many seconds are up."""
+    limit = THOROUGH_LIMIT if seconds else LIMIT
+    limit = COMPILING_LIMIT if choice.needs_compiling and patient else limit
+    command = environment.command(
+        "feedforward.py", "default" if choice.card else "cpu", str(seconds)
+    )
     return environment.run_inside(command, limit, visibility(choice))
+
+
+def _faults(report: Any, where: str, reference: str) -> list[str]:
+    """Says what is wrong with the results, one sentence for each kind of fault."""
+    allowed, faults = report.get("allowed", {}), defaultdict(list)
+    for name, off in sorted(report["differences"].items()):
+        if math.isnan(off):
+            faults[f"The results of {{}} {where} are NaN, and differ from {reference}"].append(name)
+        elif off > allowed.get(name, MAX_DIFFERENCE):
+            faults[f"The results of {{}} {where} differ from {reference}"].append(name)
+    for name, error in sorted(report.get("errors", {}).items()):
+        faults[f"Computing {{}} {where} failed: {error}"].append(name)
+    return [text.replace("{}", " and ".join(names), 1) for text, names in faults.items()]
 
 
 def judge(outcome: process.Outcome, choice: Verdict) -> Result:
     device = "gpu" if choice.card else "cpu"
     where = f"on the GPU, {choice.card.name}" if choice.card else "on the CPU"
-    if outcome.status != 0 or not outcome.reports:
-        return Result("fail", device, f"Training FeedForwardNet {where} {outcome.failure}")
+    report = outcome.reports[-1] if outcome.reports else {}
+    if outcome.status != 0 or "error_rate" not in report:
+        work = f"Computing {report['working_on']}" if "working_on" in report else None
+        return Result(
+            "fail", device, f"{work or 'Training FeedForwardNet'} {where} {outcome.failure}"
+        )
 
-    report = outcome.reports[-1]
-    error_rate, reference = report["error_rate"], "the CPU's" if choice.card else "numpy's"
-    # Written so that NaN fails.
-    wrong = [name for name, off in report["differences"].items() if not off <= MAX_DIFFERENCE]
+    error_rate, left_out = report["error_rate"], report.get("left_out", [])
     status = "fail"
     if report["device"] != device:
         message = f"FeedForwardNet was to train {where}, but ran on the {report['device'].upper()}"
-    elif not error_rate <= MAX_ERROR_RATE:
+        message += ", as a plain script would: another job may hold the card's lock"
+    elif not error_rate <= MAX_ERROR_RATE:  # written so that NaN fails
         message = f"FeedForwardNet did not learn {where}: its error is {error_rate:.3f}"
-    elif wrong:
-        message = f"The results of {' and '.join(sorted(wrong))} {where} differ from {reference}"
+    elif faults := _faults(report, where, "the CPU's" if choice.card else "numpy's"):
+        message = ". ".join(faults)
     else:
         status, message = "ok", f"FeedForwardNet trained {where}, to an error of {error_rate:.3f}"
+        if "left_out" in report:
+            message += f". {len(report['differences'])} other kinds of work give the CPU's results"
+        if left_out:
+            message += f"; `cntk-env check --thorough` compares {len(left_out)} more"
         if not choice.card and choice.cause not in ("asked", "cpu-build"):
             message += f". No GPU is in use: {choice.message}"
     differences = {name: _finite(off) for name, off in report["differences"].items()}
-    seconds = round(report["seconds"], 2)
-    return Result(status, report["device"], message, _finite(error_rate), seconds, differences)
+    measured = _finite(error_rate), round(report["seconds"], 2), differences, left_out
+    return Result(status, report["device"], message, *measured)
 
 
 def _finite(value: float) -> float | None:
@@ -85,13 +117,13 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def run(environment: Checkable, wanted: str = "auto") -> Result:
+def run(environment: Checkable, wanted: str = "auto", thorough: bool = False) -> Result:
     choice = choose(environment, wanted)
-    if wanted == "gpu" and not choice.card:
+    if (wanted == "gpu" or thorough) and not choice.card:
         return Result("fail", "gpu", f"No GPU can be used: {choice.message}")
     if choice.needs_compiling:
         say(f"{choice.message}. Ctrl-C stops the check.")
-    return judge(train(environment, choice), choice)
+    return judge(train(environment, choice, seconds=math.inf if thorough else 0), choice)
 
 
 def describe(environment: Checkable, result: Result) -> str:

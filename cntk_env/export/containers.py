@@ -24,6 +24,11 @@ def dockerfile(variant: Variant, base: str, jupyter: bool) -> str:
 
 
 def run_command(variant: Variant, tag: str, jupyter: bool) -> list[str]:
-    gpus = ["--gpus", "all"] if variant.device == "gpu" else []
+    # The volume keeps the record of the card's check for the next container.
+    gpus = (
+        ["--gpus", "all", "-v", f"cntk-checks:{HOME}/.local/share/cntk-env"]
+        if variant.device == "gpu"
+        else []
+    )
     ports = ["-p", f"127.0.0.1:{PORT}:{PORT}"] if jupyter else []
     return ["docker", "run", "--rm", "-it", *gpus, *ports, tag]

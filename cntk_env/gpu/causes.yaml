@@ -63,3 +63,18 @@ hidden:
 no-card:
   message: the NVIDIA driver finds no GPU
   fix: nvidia-smi
+
+# Where the driver belongs to another system, these causes get other advice.
+places:
+  wsl:
+    causes: [driver-stuck, driver-mismatch, no-driver, no-driver/nvml, driver-not-loaded, driver-old]
+    advice: >-
+      WSL2 gets its driver from Windows: install NVIDIA's newest there, install none in Linux, and
+      restart WSL2
+    fix: wsl.exe --shutdown
+  kubernetes:
+    causes: [container, driver-stuck, driver-mismatch, no-driver/nvml, driver-not-loaded, driver-old]
+    advice: >-
+      A pod gets the node's driver only if its resource limits ask for nvidia.com/gpu. On GKE, the
+      node pool's gpu-driver-version sets which driver that is
+    fix: kubectl describe pod "$HOSTNAME"

@@ -1,6 +1,7 @@
 """Gathers what the driver and the machine say. Judging it is verdict.py's job."""
 
 import os
+import platform
 import re
 import sys
 from dataclasses import dataclass
@@ -35,12 +36,23 @@ class Driver:
     module_version: str | None = None
     visible_devices: str | None = None
     in_container: bool = False
+    place: str = ""  # "wsl" or "kubernetes", where the driver is not this system's to mend
 
 
 def _module_version() -> str | None:
     path = Path("/proc/driver/nvidia/version")
     found = path.exists() and re.search(r" (\d+\.\d+(\.\d+)?) ", path.read_text())
     return found[1] if found else None
+
+
+def in_wsl() -> bool:
+    return "microsoft" in platform.release().lower() or os.path.isdir("/usr/lib/wsl/lib")
+
+
+def _place() -> str:
+    if "KUBERNETES_SERVICE_HOST" in os.environ:
+        return "kubernetes"
+    return "wsl" if in_wsl() else ""
 
 
 def probe() -> Driver:
@@ -56,4 +68,5 @@ def probe() -> Driver:
         module_version=_module_version(),
         visible_devices=os.environ.get("CUDA_VISIBLE_DEVICES"),
         in_container=host.in_container(),
+        place=_place(),
     )

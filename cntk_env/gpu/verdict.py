@@ -1,6 +1,6 @@
 """Whether a CNTK release can use a GPU here, and if not, the one cause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -79,7 +79,13 @@ def judge_driver(driver: Driver, release: Release) -> Verdict | None:
     cause = next((cause for cause, holds in faults.items() if holds), None)
     module = f" ({driver.module_version})" if driver.module_version else ""
     facts = {"driver": driver, "release": release, "module": module}
-    return _because(cause, None, other=next(iter(older), None), **facts) if cause else None
+    if not cause:
+        return None
+    found = _because(cause, None, other=next(iter(older), None), **facts)
+    local = _causes()["places"].get(driver.place, {})
+    if cause in local.get("causes", ()):
+        return replace(found, message=f"{found.message}. {local['advice']}", fix=local["fix"])
+    return found
 
 
 def _too_old(driver: Driver, release: Release) -> bool:

@@ -1,6 +1,7 @@
 """FeedForwardNet, the network that CNTK's install guide trained to prove an install.
 
-As a program: feedforward.py cpu|GPU_INDEX, which prints one line of JSON.
+As a program: feedforward.py cpu|default|GPU_INDEX [SECONDS], which ends with one line of JSON.
+Until that many seconds have passed, it goes on to compare a GPU with the CPU on other work.
 """
 
 import json
@@ -48,25 +49,30 @@ def train(device):
     return model, losses, trainer.test_minibatch(batch, device=device)
 
 
-def main(choice):
-    # type: (str) -> None
+def main(choice, seconds="0"):
+    # type: (str, str) -> None
     import layers  # type: ignore[import-not-found]
+    import thorough  # type: ignore[import-not-found]
 
     start = time.time()
-    device = cntk.cpu() if choice == "cpu" else cntk.gpu(int(choice))
-    # Left to choose, CNTK takes a lock in /var/lock, and falls back on the CPU without a word.
-    if not cntk.try_set_default_device(device, acquire_device_lock=False):
-        sys.exit("CNTK refused the device {}".format(device))
+    if choice == "default":
+        device = cntk.use_default_device()
+    else:
+        device = cntk.cpu() if choice == "cpu" else cntk.gpu(int(choice))
+        if not cntk.try_set_default_device(device, acquire_device_lock=False):
+            sys.exit("CNTK refused the device {}".format(device))
     model, _, error_rate = train(device)
     home = cntk.cntk_py.Parameter.value(model.parameters[0]).device()
-    report = {
-        "device": "gpu" if home.type() == cntk.cntk_py.DeviceKind_GPU else "cpu",
-        "error_rate": error_rate,
-        "differences": layers.differences(device),
-        "seconds": time.time() - start,
-    }
-    print(json.dumps(report))
+    report = {"device": "cpu", "error_rate": error_rate, "differences": {}}  # type: Dict[str, Any]
+    differences = layers.differences(device)
+    if home.type() == cntk.cntk_py.DeviceKind_GPU:
+        thorough.require_no_cuda_error()
+        report.update(device="gpu", card=home.id())
+        if float(seconds):
+            report.update(thorough.compare(device, start + float(seconds)))
+    report["differences"].update(differences)
+    print(json.dumps(dict(report, seconds=time.time() - start)))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -9,7 +9,7 @@ import os
 import sys
 from typing import Any
 
-WSL_FOLDER = "/usr/lib/wsl/lib/"
+WSL_FOLDER, GKE_FOLDER = "/usr/lib/wsl/lib/", "/usr/local/nvidia/lib64/"
 ON_WINDOWS = {
     "libcuda.so.1": [r"%SYSTEMROOT%\System32\nvcuda.dll"],
     "libnvidia-ml.so.1": [
@@ -22,7 +22,7 @@ CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76  # CUdevice_attribute
 
 def load(soname: str) -> ctypes.CDLL | None:
     """Looks where CNTK does: see libcntk's nvml.c, and on Windows _cntk_dlls.py."""
-    names = [soname, WSL_FOLDER + soname]
+    names = [soname, WSL_FOLDER + soname, GKE_FOLDER + soname]
     if sys.platform == "win32":
         names = [os.path.expandvars(name) for name in ON_WINDOWS[soname]]
     for name in names:

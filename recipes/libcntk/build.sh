@@ -41,6 +41,11 @@ redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array \
 
 if [ "$device" = gpu ]; then
   compile libcntk-nvml.so "$RECIPE_DIR/nvml.c"
+  compile libcntk-locks.so "$RECIPE_DIR/gpu_locks.c"
+  patchelf --add-needed libcntk-locks.so "$lib"/libCntk.Core-*.so
+  for name in open __xstat unlink; do
+    redirect "$lib"/libCntk.Core-*.so "$name" "cntk_env_${name#__}"
+  done
   patchelf --replace-needed libnvidia-ml.so.1 libcntk-nvml.so "$lib"/libCntk.{Core,Math}-*.so
 fi
 

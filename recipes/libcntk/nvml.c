@@ -12,13 +12,15 @@ static void *nvml;
 
 static void *open_driver_library(const char *soname)
 {
-    void *library = dlopen(soname, RTLD_LAZY);
-    if (library)
-        return library;
-    /* WSL2 keeps the driver in a folder that not every distribution lists in ld.so.conf. */
-    char path[64];
-    snprintf(path, sizeof path, "/usr/lib/wsl/lib/%s", soname);
-    return dlopen(path, RTLD_LAZY);
+    /* WSL2 and GKE keep the driver in folders that not every distribution lists in ld.so.conf. */
+    const char *const folders[] = {"", "/usr/lib/wsl/lib/", "/usr/local/nvidia/lib64/", NULL};
+    void *library = NULL;
+    for (const char *const *folder = folders; *folder && !library; folder++) {
+        char path[64];
+        snprintf(path, sizeof path, "%s%s", *folder, soname);
+        library = dlopen(path, RTLD_LAZY);
+    }
+    return library;
 }
 
 __attribute__((constructor)) static void find_driver(void)

@@ -263,6 +263,15 @@ static Run find(const Opcode &op)
     if (name == "selp") return each([](u64 a, u64 b, bool first) { return first ? a : b; });
     if (name == "shfl" || name == "vote" || name == "bar") return across_lanes(op);
     if (name == "pack" && type == "b64") return each([](u32 low, u32 high) { return u64(high) << 32 | low; });
+    if (name == "prmt" && op.size() == 2)
+        return each([](u32 low, u32 high, u32 choices) {
+            u32 result = 0;
+            for (int n = 0; n < 4; n++, choices >>= 4) {
+                int8_t byte = (u64(high) << 32 | low) >> 8 * (choices & 7);
+                result |= u32(uint8_t(choices & 8 ? byte >> 7 : byte)) << 8 * n;
+            }
+            return result;
+        });
     if (name == "unpack" && type == "b64")
         return [](const Instruction &op, const Warp &warp, Mask mask) {
             FOR_LANES(lane, mask) {

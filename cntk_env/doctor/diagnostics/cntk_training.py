@@ -15,7 +15,10 @@ def check(facts: Facts) -> Finding:
     if not outcome:
         return Finding("skip", "waits for gpu.driver")
     if outcome.status is None and choice.needs_compiling:
-        message = "the driver is still compiling CNTK for this card, so the training is unverified"
+        message = (
+            f"the training was stopped after {outcome.limit:g} s, and is unverified. For this card "
+            "the driver first compiles CNTK, which `cntk-env check` waits for"
+        )
         return Finding("warn", message, host.quote("cntk-env", "check", "-p", facts.prefix))
     result = training.judge(outcome, choice)
     if result.status == "ok":

@@ -14,6 +14,8 @@ FOLDER = "/var/lock"
 def check(facts: Facts) -> Finding:
     if not facts.choice.result().card:
         return Finding("skip", "no card is in use")
+    if "libcntk-locks.so" in facts.linker.loaded:
+        return Finding("ok", "this CNTK shares the cards out with no lock files")
     if os.access(FOLDER, os.W_OK | os.X_OK):
         return Finding("ok", f"{FOLDER} is writable")
     return Finding(

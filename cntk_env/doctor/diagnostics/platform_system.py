@@ -1,12 +1,12 @@
 """The C library or the version of Windows, and whether this is WSL2 or a container."""
 
-import os
 import platform
 
 from packaging.version import Version
 
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding
+from cntk_env.gpu.driver import in_wsl
 from cntk_env.system import host
 
 OLDEST_GLIBC = "2.17"
@@ -15,10 +15,6 @@ OLDEST_GLIBC = "2.17"
 def glibc() -> str | None:
     name, version = platform.libc_ver()
     return version if name == "glibc" else None
-
-
-def in_wsl() -> bool:
-    return "microsoft" in platform.release().lower() or os.path.isdir("/usr/lib/wsl/lib")
 
 
 def check(facts: Facts) -> Finding:

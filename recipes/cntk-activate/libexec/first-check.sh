@@ -17,7 +17,12 @@ for installed in "$records"/cntk?[cg]pu?stack-*"$ending"; do
 done
 
 read -r host </proc/sys/kernel/hostname
-folder=${CNTK_ENV_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/cntk-env}/checks/$host$prefix
+checks=${CNTK_ENV_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/cntk-env}/checks
+folder=$checks/$host$prefix
+# A container gets a new host name each time that it starts.
+if [ -e /.dockerenv ] || [ -e /run/.containerenv ] || [ "${container+set}${KUBERNETES_SERVICE_HOST+set}" ]; then
+  [ -e "$folder" ] || folder=$checks/.container$prefix
+fi
 
 state="visible=${CUDA_VISIBLE_DEVICES-all}"
 for file in "$records"/*cntk*"$ending" "$records"/numpy-[0-9]*"$ending"; do
@@ -27,8 +32,14 @@ if [ -r /proc/driver/nvidia/version ]; then
   read -r module </proc/driver/nvidia/version
   state="$state $module"
 fi
-# The driver's version is part of its library's file name.
-folders=${LD_LIBRARY_PATH-}:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib/wsl/lib:
+for file in /proc/driver/nvidia/gpus/*/information; do
+  [ ! -r "$file" ] || { read -r model <"$file" && state="$state $model"; }
+done
+# The driver's version is part of its library's file name. In WSL2, its folder is named anew.
+for file in /usr/lib/wsl/drivers/nv*; do
+  [ ! -e "$file" ] || state="$state ${file##*/}"
+done
+folders=${LD_LIBRARY_PATH-}:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib/wsl/lib:/usr/local/nvidia/lib64:
 while [ -n "$folders" ]; do
   for file in "${folders%%:*}"/libcuda.so.*; do
     [ ! -e "$file" ] || state="$state ${file##*/}"
