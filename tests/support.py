@@ -20,7 +20,7 @@ NETWORK = re.compile(r"PIP_.*|.*_PROXY|SSL_CERT_.*|.*_CA_BUNDLE", re.I)
 LAST_RELEASE = "237ba61"
 NEWEST = "3.14"  # the newest Python that the packages are built for
 # What scripts/set-up installs, which it can only as root.
-FROM_APT = "bwrap chromium curl fish gcc ip qemu-x86_64 ssh tcsh valgrind wine zsh".split()  # noqa: SIM905
+FROM_APT = "bwrap chromium curl fish g++ gcc ip qemu-x86_64 ssh tcsh valgrind wine zsh".split()  # noqa: SIM905
 
 
 def needs_root(why):
@@ -131,3 +131,23 @@ def sandbox(*options):
     """The start of a command that sees this machine, but for what the options mount over it."""
     needs("bwrap"), needs_namespaces()
     return ["/usr/bin/bwrap", "--dev-bind", "/", "/", *options, "--"]
+
+
+def hiding(folder, name):
+    """bwrap's options that make the folder anew, with all that it has but that name."""
+    options = ["--tmpfs", folder]
+    for entry in (entry for entry in Path(folder).iterdir() if entry.name != name):
+        is_link = entry.is_symlink()
+        options += [
+            *(["--symlink", os.readlink(entry)] if is_link else ["--dev-bind", entry]),
+            entry,
+        ]
+    return options
+
+
+def software_gpu(*options):
+    """The start of a command that has simulated cards."""
+    needs("g++")
+    if not Path("/usr/include/lz4.h").exists():
+        needs_root("install liblz4-dev")
+    return [ROOT / "scripts/on-software-gpu", *options]

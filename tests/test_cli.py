@@ -31,6 +31,7 @@ from cntk_env import cli
         ("doctor -p thesis", 1, "is not an environment"),
         ("doctor -n absent", 1, "no environment named absent"),
         ("doctor", 2, "no environment is active"),
+        ("check --thorough --device cpu", 2, "--thorough is for a GPU"),
         ("doctor --yes", 2, "go with --fix"),
         ("remove -p thesis", 1, "is not an environment"),
         ("remove", 2, "name the one to remove"),

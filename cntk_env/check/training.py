@@ -94,7 +94,7 @@ def judge(outcome: process.Outcome, choice: Verdict) -> Result:
     status = "fail"
     if report["device"] != device:
         message = f"FeedForwardNet was to train {where}, but ran on the {report['device'].upper()}"
-        message += ", as a plain script would: another job may hold the card's lock"
+        message += ", as a plain script would. CUDA does not start, or another job has the card"
     elif not error_rate <= MAX_ERROR_RATE:  # written so that NaN fails
         message = f"FeedForwardNet did not learn {where}: its error is {error_rate:.3f}"
     elif faults := _faults(report, where, "the CPU's" if choice.card else "numpy's"):

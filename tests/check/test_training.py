@@ -20,7 +20,14 @@ GOOD = {"device": "gpu", "error_rate": 0.07, "seconds": 1, "differences": {"pool
         ({"error_rate": 0.5}, "fail", "did not learn"),
         ({"error_rate": float("nan")}, "fail", "did not learn"),
         ({"differences": {"convolution": 0.1}}, "fail", "convolution"),
-        ({"differences": {"pooling": float("nan")}}, "fail", "differ from the CPU's"),
+        (
+            {"differences": {"pooling": float("nan")}},
+            "fail",
+            "pooling on the GPU, Tesla K80 are NaN",
+        ),
+        ({"differences": {"half": 0.01}, "allowed": {"half": 0.03}}, "ok", "trained"),
+        ({"errors": {"GRU": "cuDNN failure 8"}}, "fail", "GRU on the GPU, Tesla K80 failed: cuDNN"),
+        ({"left_out": ["GRU", "LSTM"]}, "ok", "--thorough` compares 2 more"),
     ],
 )
 def test_a_gpus_report(change, status, words):

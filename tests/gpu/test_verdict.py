@@ -62,6 +62,24 @@ def test_a_container_without_the_gpu_is_not_a_machine_without_a_driver():
 
 
 @pytest.mark.parametrize(
+    ("place", "words"), [("wsl", "from Windows"), ("kubernetes", "nvidia.com/gpu")]
+)
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {},
+        {"nvml_status": 9, "cuda_status": 100},
+        {"nvml_status": 0, "cuda_status": 0, "version": "367.48"},
+    ],
+)
+def test_a_driver_of_another_system_is_not_to_be_mended_here(place, words, fault):
+    found = driver.Driver(**fault, place=place, in_container=place == "kubernetes")
+    judged = verdict.judge(found, RELEASES["2.7"])
+    assert words in judged.message
+    assert not [word for word in ("apt", "modprobe", "docker") if word in judged.fix]
+
+
+@pytest.mark.parametrize(
     ("card", "version", "release"),
     [("K80", "390.116", "2.6"), ("K80", "410.48", "2.7"), ("RTX2070", "410.48", "2.7")],
 )

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from support import NEWEST, ROOT, needs_root, run, scratch_variables, tool
+from support import NEWEST, ROOT, hiding, needs_root, run, scratch_variables, tool
 
 KEPT_STATE = os.environ.get("CNTK_ENV_TEST_STATE")
 
@@ -119,12 +119,7 @@ def copy(site, tmp_path):
 @pytest.fixture
 def as_wsl(tmp_path):
     """bwrap's options that put tmp_path/wsl where WSL2 has its driver."""
-    options = ["--tmpfs", "/usr/lib"]  # so that no folder has to be made on the host
-    for entry in Path("/usr/lib").iterdir():
-        is_link = entry.is_symlink()
-        source = ["--symlink", os.readlink(entry)] if is_link else ["--ro-bind", entry]
-        options += [*source, entry] if entry.name != "wsl" else []
-    return [*options, "--bind", tmp_path / "wsl", "/usr/lib/wsl"]
+    return [*hiding("/usr/lib", "wsl"), "--bind", tmp_path / "wsl", "/usr/lib/wsl"]
 
 
 @pytest.fixture

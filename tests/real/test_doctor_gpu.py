@@ -6,7 +6,7 @@ import os
 import fakes
 import pytest
 from doctoring import ask
-from support import compile_library, sandbox, tool, write
+from support import compile_library, run, sandbox, tool, write
 
 
 @pytest.fixture
@@ -67,7 +67,17 @@ def test_wsl2_and_a_lock_folder_that_is_read_only(gpu, as_wsl, tmp_path):
     report = ask(gpu, before=sandbox(*mounts))
     assert "WSL2" in report["platform.system"]
     assert "RTX 2070" in report["gpu.cards"]
-    assert report.problems["gpu.lock"] == "warn"
+    assert report.checks["gpu.lock"]["status"] == "ok"
+
+
+def test_the_driver_of_gke_is_found(gpu, tmp_path):
+    fakes.driver(tmp_path / "gke/lib64", "V100")
+    mounts = ["--tmpfs", "/usr/local", "--bind", tmp_path / "gke", "/usr/local/nvidia"]
+    code = "import cntk; print(open('/proc/self/maps').read())"
+    loaded = run(*sandbox(*mounts), gpu / "bin/python", "-c", code).stdout
+    assert "/usr/local/nvidia/lib64/libcuda.so" in loaded
+    result = run(*sandbox(*mounts), gpu / "bin/cntk-env", "check", "--device", "gpu", status=1)
+    assert "on the GPU, Tesla V100" in result.stdout
 
 
 def test_the_cublas_with_the_regression(copy, tmp_path):

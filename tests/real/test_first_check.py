@@ -10,7 +10,7 @@ from pathlib import Path
 import fakes
 import pytest
 from doctoring import ask, cured
-from support import run, sandbox, script, site_packages, write
+from support import hiding, run, sandbox, script, site_packages, write
 
 ACTIVATE = ["bash", "-c", 'set -eu; . "$CONDA_PREFIX/etc/conda/activate.d/cntk.sh"; echo prompt']
 TRAINED = "FeedForwardNet trained"
@@ -56,7 +56,7 @@ def test_the_second_activation_starts_no_python(copy):
     assert activate(prefix) == ""
 
 
-def test_it_runs_again_for_other_packages_drivers_and_hosts(site, copy, tmp_path):
+def test_it_runs_again_for_other_packages_and_drivers(site, copy, tmp_path):
     prefix = copy(site.stack("3.6", "gpu"))
     first = activate(prefix)
     assert TRAINED in first
@@ -65,12 +65,34 @@ def test_it_runs_again_for_other_packages_drivers_and_hosts(site, copy, tmp_path
     (record,) = prefix.glob("conda-meta/cntk-cudnn-*.json")
     record.rename(record.with_stem(record.stem + "1"))
     assert TRAINED in activate(prefix)
-    assert TRAINED in activate(prefix, before=sandbox("--unshare-uts", "--hostname", "node2"))
     assert activate(prefix) == ""
 
     driver = fakes.driver(tmp_path / "driver", "V100")
     assert "hidden on purpose" in activate(prefix, driver | {"CUDA_VISIBLE_DEVICES": ""})
     assert "on the GPU, Tesla V100" in activate(prefix, driver)
+
+
+def test_it_runs_on_each_host_but_not_in_each_start_of_a_container(copy):
+    prefix, no_container = copy(), [*hiding("/", ".dockerenv"), "--tmpfs", "/run"]
+
+    def on(name, *marks):
+        return activate(
+            prefix, before=sandbox(*no_container, *marks, "--unshare-uts", "--hostname", name)
+        )
+
+    assert [TRAINED in on(name) for name in ("node1", "node2", "node1")] == [True, True, False]
+    mark = ["--dir", "/.dockerenv"]
+    assert [TRAINED in on(name, *mark) for name in ("3f2a9c", "b71e04")] == [True, False]
+
+
+@pytest.mark.parametrize("place", ["wsl", "gke"])
+def test_it_runs_again_after_an_upgrade_of_a_driver_from_outside(copy, as_wsl, tmp_path, place):
+    prefix, gke = copy(), ["--tmpfs", "/usr/local", "--bind", tmp_path / "gke", "/usr/local/nvidia"]
+    name = {"wsl": "wsl/drivers/nv_dispi.inf_amd64_{}", "gke": "gke/lib64/libcuda.so.{}"}[place]
+    before, old = sandbox(*(as_wsl if place == "wsl" else gke)), write(tmp_path / name.format(1))
+    assert [TRAINED in activate(prefix, before=before) for _ in range(2)] == [True, False]
+    old.rename(tmp_path / name.format(2))
+    assert TRAINED in activate(prefix, before=before)
 
 
 def test_a_read_only_environment_and_a_read_only_home(site, user):

@@ -41,6 +41,7 @@ def test_the_jupyter_image_trains_as_a_plain_user(build):
     serve = f"{shlex.join(config['Cmd'])} >log 2>&1 & sleep 10; python -c '{ASK}' 2>&1 || kill $!"
     assert "HTTP Error 403" in inside(serve)  # it wants a token
     steps = "id -u; echo $LD_LIBRARY_PATH; jupyter notebook --version; cntk-env check"
+    assert inside("ls -A ~/.local/share/cntk-env/checks/.container/opt/cntk").count(".latest") == 1
     assert inside(steps).splitlines() == ["1000", "/opt/cntk/lib/cntk/lib", "6.3.0", TRAINED + "."]
 
 
