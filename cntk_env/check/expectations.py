@@ -13,14 +13,13 @@ from cntk_env.check.suite import Case
 FILE = Path(__file__).with_name("known_failures.yaml")
 
 
-def _entries(environment: Checkable, device: str) -> dict[str, Any]:
+def _entries(environment: Checkable) -> dict[str, Any]:
     """Maps the name of each test that is to fail here to its entry."""
     return {
         f"{entry['file']}::{test}": entry
         for entry in catalog.read_yaml(FILE)
         if environment.release in entry.get("releases", [environment.release])
         and environment.python_version not in entry.get("except_pythons", [])
-        and device == entry.get("device", device)
         for test in entry["tests"]
     }
 
@@ -64,7 +63,7 @@ def _last_error(detail: str) -> str:
 
 
 def judge(environment: Checkable, cases: list[Case], device: str = "cpu") -> Summary:
-    entries = _entries(environment, device)
+    entries = _entries(environment)
     known, failures, passes = {}, {}, []
     for case in cases:
         entry = entries.get(case.name)

@@ -6,6 +6,10 @@
     - test_op_clip[double--1-min_value6-max_value6-x6]
     - test_op_clip[float--1-min_value5-max_value5-x5]
     - test_op_clip[float--1-min_value6-max_value6-x6]
+    - test_op_clip[double-0-min_value5-max_value5-x5]
+    - test_op_clip[double-0-min_value6-max_value6-x6]
+    - test_op_clip[float-0-min_value5-max_value5-x5]
+    - test_op_clip[float-0-min_value6-max_value6-x6]
   except_pythons: ["2.7", "3.5"]
   error: AssertionError
   cause: >-

@@ -3,7 +3,11 @@
 #include <cstring>
 
 enum { NOT_INITIALIZED = 1, INVALID_VALUE = 7, EXECUTION_FAILED = 13, NOT_SUPPORTED = 15 };
-#define CALL(...) { return run_call(__func__, EXECUTION_FAILED, [&] { REQUIRE(handle, NOT_INITIALIZED); __VA_ARGS__; }); }
+
+static inline int call(const char *name, const void *handle, const std::function<void()> &body)
+{
+    return handle ? run_call(name, EXECUTION_FAILED, body) : NOT_INITIALIZED;
+}
 
 struct Handle {
     bool scalars_on_device = false;
@@ -11,13 +15,18 @@ struct Handle {
 
 API cublasCreate_v2(Handle **handle) { return visible_cards().empty() ? NOT_INITIALIZED : (*handle = new Handle, 0); }
 API cublasSetStream_v2(Handle *handle, void *) { return handle ? 0 : NOT_INITIALIZED; }
-API cublasSetMathMode(Handle *handle, unsigned mode) { return !handle ? NOT_INITIALIZED : mode > 1 ? INVALID_VALUE : 0; }
-API cublasSetPointerMode_v2(Handle *handle, int mode) { return handle ? handle->scalars_on_device = mode, 0 : NOT_INITIALIZED; }
+API cublasSetMathMode(Handle *handle, unsigned mode)
+{
+    return !handle ? NOT_INITIALIZED : mode > 1 ? INVALID_VALUE : 0;
+}
+API cublasSetPointerMode_v2(Handle *handle, int mode)
+{
+    return handle ? handle->scalars_on_device = mode, 0 : NOT_INITIALIZED;
+}
 
 API cublasGetMatrix(int rows, int columns, int size, const char *from, int from_step, char *to, int to_step)
 {
-    if (rows < 0 || columns < 0 || size <= 0 || from_step <= 0 || to_step <= 0)
-        return INVALID_VALUE;
+    if (rows < 0 || columns < 0 || size <= 0 || from_step <= 0 || to_step <= 0) return INVALID_VALUE;
     for (size_t column = 0; column < size_t(columns); column++)
         memcpy(to + column * to_step * size, from + column * from_step * size, size_t(rows) * size);
     return 0;
@@ -41,10 +50,30 @@ struct Vector {
     void set(int at, double value) const { numbers.set(at * step, value); }
 };
 
-static void axpy(int n, double alpha, Vector x, Vector y) { for (int i = 0; i < n; i++) y.set(i, alpha * x[i] + y[i]); }
-static void scale(int n, double alpha, Vector x) { for (int i = 0; i < n; i++) x.set(i, alpha * x[i]); }
-static double dot(int n, Vector x, Vector y) { double sum = 0; for (int i = 0; i < n; i++) sum += x[i] * y[i]; return sum; }
-static double absolute_sum(int n, Vector x) { double sum = 0; for (int i = 0; i < n; i++) sum += std::abs(x[i]); return sum; }
+static void axpy(int n, double alpha, Vector x, Vector y)
+{
+    for (int i = 0; i < n; i++)
+        y.set(i, alpha * x[i] + y[i]);
+}
+static void scale(int n, double alpha, Vector x)
+{
+    for (int i = 0; i < n; i++)
+        x.set(i, alpha * x[i]);
+}
+static double dot(int n, Vector x, Vector y)
+{
+    double sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += x[i] * y[i];
+    return sum;
+}
+static double absolute_sum(int n, Vector x)
+{
+    double sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += std::abs(x[i]);
+    return sum;
+}
 
 static int largest(int n, Vector x) // counted from 1
 {
@@ -59,14 +88,21 @@ struct Matrix {
     Numbers numbers;
     size_t step;
     bool is_transposed;
-    Matrix(int rows, int columns, unsigned operation, const void *start, Type type, int step) : numbers{start, type}, step(step), is_transposed(operation)
+    Matrix(int rows, int columns, unsigned operation, const void *start, Type type, int step)
+        : numbers{start, type}, step(step), is_transposed(operation)
     {
         REQUIRE(rows >= 0 && columns >= 0 && operation <= 2, INVALID_VALUE);
         REQUIRE(step >= std::max(1, is_transposed ? columns : rows), INVALID_VALUE);
     }
     size_t at(int row, int column) const { return is_transposed ? column + row * step : row + column * step; }
-    double operator()(int row, int column) const { return REQUIRE(on_device(numbers.start), EXECUTION_FAILED), numbers[at(row, column)]; }
-    void blend(int row, int column, double value, double beta) const { REQUIRE(on_device(numbers.start), EXECUTION_FAILED), numbers.blend(at(row, column), value, beta); }
+    double operator()(int row, int column) const
+    {
+        return REQUIRE(on_device(numbers.start), EXECUTION_FAILED), numbers[at(row, column)];
+    }
+    void blend(int row, int column, double value, double beta) const
+    {
+        REQUIRE(on_device(numbers.start), EXECUTION_FAILED), numbers.blend(at(row, column), value, beta);
+    }
 };
 
 static void gemm(int m, int n, int k, double alpha, Matrix a, Matrix b, double beta, Matrix c)
@@ -90,7 +126,8 @@ static void gemm(int m, int n, int k, double alpha, Matrix a, Matrix b, double b
 static void geam(int m, int n, double alpha, Matrix a, double beta, Matrix b, Matrix c)
 {
     for (const Matrix &input : {a, b})
-        REQUIRE(input.numbers.start != c.numbers.start || (!input.is_transposed && input.step == c.step), INVALID_VALUE);
+        REQUIRE(input.numbers.start != c.numbers.start || (!input.is_transposed && input.step == c.step),
+                INVALID_VALUE);
     for (int column = 0; column < n; column++)
         for (int row = 0; row < m; row++)
             c.blend(row, column, (alpha ? alpha * a(row, column) : 0) + (beta ? beta * b(row, column) : 0), 0);
@@ -98,36 +135,98 @@ static void geam(int m, int n, double alpha, Matrix a, double beta, Matrix b, Ma
 
 #define SCALAR(pointer, type) scalar(handle, pointer, type)[0]
 #define GEMM(A, B, C, TYPE, SCALARS) \
-    gemm(m, n, k, SCALAR(alpha, SCALARS), {m, k, ta, A, TYPE, lda}, {k, n, tb, B, TYPE, ldb}, SCALAR(beta, SCALARS), {m, n, 0, C, TYPE, ldc})
+    gemm(m, n, k, SCALAR(alpha, SCALARS), {m, k, ta, A, TYPE, lda}, {k, n, tb, B, TYPE, ldb}, SCALAR(beta, SCALARS), \
+         {m, n, 0, C, TYPE, ldc})
 #define BATCHED(X, T, TYPE) \
-    API cublas##X##gemmBatched(Handle *handle, unsigned ta, unsigned tb, int m, int n, int k, T *alpha, T **a, int lda, T **b, int ldb, T *beta, T **c, int ldc, int count) \
-        CALL(REQUIRE(count >= 0, INVALID_VALUE); REQUIRE(!count || (on_device(a) && on_device(b) && on_device(c)), EXECUTION_FAILED); \
-             for (int i = 0; i < count; i++) GEMM(a[i], b[i], c[i], TYPE, TYPE))
+    API cublas##X##gemmBatched(Handle *handle, unsigned ta, unsigned tb, int m, int n, int k, T *alpha, T **a, \
+                               int lda, T **b, int ldb, T *beta, T **c, int ldc, int count) \
+    { \
+        return call(__func__, handle, [&] { \
+            REQUIRE(count >= 0, INVALID_VALUE); \
+            REQUIRE(!count || (on_device(a) && on_device(b) && on_device(c)), EXECUTION_FAILED); \
+            for (int i = 0; i < count; i++) \
+                GEMM(a[i], b[i], c[i], TYPE, TYPE); \
+        }); \
+    }
 #define FUNCTIONS(X, T, TYPE) \
     BATCHED(X, T, TYPE) \
-    API cublas##X##gemm_v2(Handle *handle, unsigned ta, unsigned tb, int m, int n, int k, T *alpha, T *a, int lda, T *b, int ldb, T *beta, T *c, int ldc) \
-        CALL(GEMM(a, b, c, TYPE, TYPE)) \
-    API cublas##X##geam(Handle *handle, unsigned ta, unsigned tb, int m, int n, T *alpha, T *a, int lda, T *beta, T *b, int ldb, T *c, int ldc) \
-        CALL(geam(m, n, SCALAR(alpha, TYPE), {m, n, ta, a, TYPE, lda}, SCALAR(beta, TYPE), {m, n, tb, b, TYPE, ldb}, {m, n, 0, c, TYPE, ldc})) \
-    API cublas##X##axpy_v2(Handle *handle, int n, T *alpha, T *x, int dx, T *y, int dy) CALL(axpy(n, SCALAR(alpha, TYPE), {n, x, TYPE, dx}, {n, y, TYPE, dy})) \
-    API cublas##X##scal_v2(Handle *handle, int n, T *alpha, T *x, int dx) CALL(scale(n, SCALAR(alpha, TYPE), {n, x, TYPE, dx})) \
-    API cublas##X##dot_v2(Handle *handle, int n, T *x, int dx, T *y, int dy, T *out) CALL(scalar(handle, out, TYPE).set(0, dot(n, {n, x, TYPE, dx}, {n, y, TYPE, dy}))) \
-    API cublas##X##asum_v2(Handle *handle, int n, T *x, int dx, T *out) CALL(scalar(handle, out, TYPE).set(0, absolute_sum(n, {n, x, TYPE, dx})))
+    API cublas##X##gemm_v2(Handle *handle, unsigned ta, unsigned tb, int m, int n, int k, T *alpha, T *a, int lda, \
+                           T *b, int ldb, T *beta, T *c, int ldc) \
+    { \
+        return call(__func__, handle, [&] { GEMM(a, b, c, TYPE, TYPE); }); \
+    } \
+    API cublas##X##geam(Handle *handle, unsigned ta, unsigned tb, int m, int n, T *alpha, T *a, int lda, T *beta, \
+                        T *b, int ldb, T *c, int ldc) \
+    { \
+        return call(__func__, handle, [&] { \
+            geam(m, n, SCALAR(alpha, TYPE), {m, n, ta, a, TYPE, lda}, SCALAR(beta, TYPE), {m, n, tb, b, TYPE, ldb}, \
+                 {m, n, 0, c, TYPE, ldc}); \
+        }); \
+    } \
+    API cublas##X##axpy_v2(Handle *handle, int n, T *alpha, T *x, int dx, T *y, int dy) \
+    { \
+        return call(__func__, handle, [&] { axpy(n, SCALAR(alpha, TYPE), {n, x, TYPE, dx}, {n, y, TYPE, dy}); }); \
+    } \
+    API cublas##X##scal_v2(Handle *handle, int n, T *alpha, T *x, int dx) \
+    { \
+        return call(__func__, handle, [&] { scale(n, SCALAR(alpha, TYPE), {n, x, TYPE, dx}); }); \
+    } \
+    API cublas##X##dot_v2(Handle *handle, int n, T *x, int dx, T *y, int dy, T *out) \
+    { \
+        return call(__func__, handle, \
+                    [&] { scalar(handle, out, TYPE).set(0, dot(n, {n, x, TYPE, dx}, {n, y, TYPE, dy})); }); \
+    } \
+    API cublas##X##asum_v2(Handle *handle, int n, T *x, int dx, T *out) \
+    { \
+        return call(__func__, handle, [&] { scalar(handle, out, TYPE).set(0, absolute_sum(n, {n, x, TYPE, dx})); }); \
+    }
 FOR_BOTH_TYPES(FUNCTIONS)
 BATCHED(H, _Float16, HALF)
 
-API cublasIsamax_v2(Handle *handle, int n, float *x, int dx, int *out) CALL(*out = largest(n, {n, x, FLOAT, dx}))
-API cublasIdamax_v2(Handle *handle, int n, double *x, int dx, int *out) CALL(*out = largest(n, {n, x, DOUBLE, dx}))
+API cublasIsamax_v2(Handle *handle, int n, float *x, int dx, int *out)
+{
+    return call(__func__, handle, [&] { *out = largest(n, {n, x, FLOAT, dx}); });
+}
+API cublasIdamax_v2(Handle *handle, int n, double *x, int dx, int *out)
+{
+    return call(__func__, handle, [&] { *out = largest(n, {n, x, DOUBLE, dx}); });
+}
 
 // The functions for mixed types compute with halves in float, and with the others in their own type.
-static void require_computed_in(Type data, Type computed) { REQUIRE(computed == (data == HALF ? FLOAT : data), NOT_SUPPORTED); }
+static void require_computed_in(Type data, Type computed)
+{
+    REQUIRE(computed == (data == HALF ? FLOAT : data), NOT_SUPPORTED);
+}
 
-API cublasGemmEx(Handle *handle, unsigned ta, unsigned tb, int m, int n, int k, void *alpha, void *a, Type a_type, int lda, void *b, Type b_type, int ldb,
-                 void *beta, void *c, Type c_type, int ldc, Type computed, int)
-    CALL(REQUIRE(a_type == b_type && b_type == c_type, NOT_SUPPORTED); if (computed != a_type) require_computed_in(a_type, computed); GEMM(a, b, c, a_type, computed))
-API cublasAxpyEx(Handle *handle, int n, void *alpha, Type alpha_type, void *x, Type x_type, int dx, void *y, Type y_type, int dy, Type computed)
-    CALL(require_computed_in(x_type, computed); axpy(n, SCALAR(alpha, alpha_type), {n, x, x_type, dx}, {n, y, y_type, dy}))
+API cublasGemmEx(Handle *handle, unsigned ta, unsigned tb, int m, int n, int k, void *alpha, void *a, Type a_type,
+                 int lda, void *b, Type b_type, int ldb, void *beta, void *c, Type c_type, int ldc, Type computed, int)
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(a_type == b_type && b_type == c_type, NOT_SUPPORTED);
+        if (computed != a_type) require_computed_in(a_type, computed);
+        GEMM(a, b, c, a_type, computed);
+    });
+}
+API cublasAxpyEx(Handle *handle, int n, void *alpha, Type alpha_type, void *x, Type x_type, int dx, void *y,
+                 Type y_type, int dy, Type computed)
+{
+    return call(__func__, handle, [&] {
+        require_computed_in(x_type, computed);
+        axpy(n, SCALAR(alpha, alpha_type), {n, x, x_type, dx}, {n, y, y_type, dy});
+    });
+}
 API cublasScalEx(Handle *handle, int n, void *alpha, Type alpha_type, void *x, Type x_type, int dx, Type computed)
-    CALL(require_computed_in(x_type, computed); scale(n, SCALAR(alpha, alpha_type), {n, x, x_type, dx}))
-API cublasDotEx(Handle *handle, int n, void *x, Type x_type, int dx, void *y, Type y_type, int dy, void *out, Type out_type, Type computed)
-    CALL(require_computed_in(x_type, computed); scalar(handle, out, out_type).set(0, dot(n, {n, x, x_type, dx}, {n, y, y_type, dy})))
+{
+    return call(__func__, handle, [&] {
+        require_computed_in(x_type, computed);
+        scale(n, SCALAR(alpha, alpha_type), {n, x, x_type, dx});
+    });
+}
+API cublasDotEx(Handle *handle, int n, void *x, Type x_type, int dx, void *y, Type y_type, int dy, void *out,
+                Type out_type, Type computed)
+{
+    return call(__func__, handle, [&] {
+        require_computed_in(x_type, computed);
+        scalar(handle, out, out_type).set(0, dot(n, {n, x, x_type, dx}, {n, y, y_type, dy}));
+    });
+}

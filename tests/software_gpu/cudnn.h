@@ -3,8 +3,12 @@
 #include "numbers.h"
 
 enum { NOT_INITIALIZED = 1, BAD_PARAM = 3, EXECUTION_FAILED = 8, NOT_SUPPORTED = 9 };
-#define CHECKED(...) { return run_call(__func__, EXECUTION_FAILED, [&] { __VA_ARGS__; }); }
-#define CALL(...) CHECKED(REQUIRE(handle, BAD_PARAM); __VA_ARGS__)
+
+static inline int call(const char *name, const void *handle, const std::function<void()> &body)
+{
+    return handle ? run_call(name, EXECUTION_FAILED, body) : BAD_PARAM;
+}
+
 #define DESCRIPTOR(Name, Struct) \
     API cudnnCreate##Name##Descriptor(Struct **made) { return *made = new Struct(), 0; } \
     API cudnnDestroy##Name##Descriptor(Struct *descriptor) { return delete descriptor, 0; }
@@ -21,8 +25,7 @@ template <class F> void for_each_index(const Ints &sizes, F function)
         int axis = sizes.size() - 1;
         for (; axis >= 0 && ++index[axis] == sizes[axis]; axis--)
             index[axis] = 0;
-        if (axis < 0)
-            return;
+        if (axis < 0) return;
     }
 }
 

@@ -9,7 +9,8 @@ struct Batch {
     Values mean, variance;
 
     Batch(unsigned mode, const Tensor &input, const void *data, const Tensor &statistics, double epsilon)
-        : x(input.read(data)), group_size(input.count() / statistics.count()), epsilon(epsilon), mean(statistics.count()), variance(mean)
+        : x(input.read(data)), group_size(input.count() / statistics.count()), epsilon(epsilon),
+          mean(statistics.count()), variance(mean)
     {
         Ints wanted = input.sizes;
         REQUIRE(mode <= 2 && (wanted.size() == 4 || wanted.size() == 5) && epsilon >= 1e-5, BAD_PARAM);
@@ -40,12 +41,17 @@ struct Batch {
     }
 };
 
-API cudnnBatchNormalizationForwardInference(Handle *handle, unsigned mode, void *alpha, void *beta, Tensor *x, void *x_data, Tensor *y, void *y_data,
-                                            Tensor *statistics, void *scale, void *bias, void *mean, void *variance, double epsilon)
-    CALL(REQUIRE(x->sizes == y->sizes, BAD_PARAM);
-         Batch batch(mode, *x, x_data, *statistics, epsilon);
-         batch.mean = statistics->read(mean), batch.variance = statistics->read(variance);
-         y->write(y_data, batch.normalised(statistics->read(scale), statistics->read(bias)), alpha, beta))
+API cudnnBatchNormalizationForwardInference(Handle *handle, unsigned mode, void *alpha, void *beta, Tensor *x,
+                                            void *x_data, Tensor *y, void *y_data, Tensor *statistics, void *scale,
+                                            void *bias, void *mean, void *variance, double epsilon)
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(x->sizes == y->sizes, BAD_PARAM);
+        Batch batch(mode, *x, x_data, *statistics, epsilon);
+        batch.mean = statistics->read(mean), batch.variance = statistics->read(variance);
+        y->write(y_data, batch.normalised(statistics->read(scale), statistics->read(bias)), alpha, beta);
+    });
+}
 
 static void move_towards(const Tensor &statistics, void *running, Values values, double correction, double factor)
 {
@@ -55,35 +61,50 @@ static void move_towards(const Tensor &statistics, void *running, Values values,
     statistics.write(running, values, nullptr, nullptr);
 }
 
-API cudnnBatchNormalizationForwardTraining(Handle *handle, unsigned mode, void *alpha, void *beta, Tensor *x, void *x_data, Tensor *y, void *y_data,
-                                           Tensor *statistics, void *scale, void *bias, double factor, void *running_mean, void *running_variance,
+API cudnnBatchNormalizationForwardTraining(Handle *handle, unsigned mode, void *alpha, void *beta, Tensor *x,
+                                           void *x_data, Tensor *y, void *y_data, Tensor *statistics, void *scale,
+                                           void *bias, double factor, void *running_mean, void *running_variance,
                                            double epsilon, void *saved_mean, void *saved_inverse)
-    CALL(REQUIRE(x->sizes == y->sizes && !running_mean == !running_variance && !saved_mean == !saved_inverse, BAD_PARAM);
-         Batch batch(mode, *x, x_data, *statistics, epsilon);
-         y->write(y_data, batch.normalised(statistics->read(scale), statistics->read(bias)), alpha, beta);
-         if (running_mean) {
-             move_towards(*statistics, running_mean, batch.mean, 1, factor);
-             move_towards(*statistics, running_variance, batch.variance, batch.group_size / std::max(1.0, batch.group_size - 1), factor);
-         }
-         if (saved_mean) {
-             statistics->write(saved_mean, batch.mean, nullptr, nullptr);
-             statistics->write(saved_inverse, batch.inverse_deviations(), nullptr, nullptr);
-         })
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(x->sizes == y->sizes && !running_mean == !running_variance && !saved_mean == !saved_inverse, BAD_PARAM);
+        Batch batch(mode, *x, x_data, *statistics, epsilon);
+        y->write(y_data, batch.normalised(statistics->read(scale), statistics->read(bias)), alpha, beta);
+        if (running_mean) {
+            move_towards(*statistics, running_mean, batch.mean, 1, factor);
+            move_towards(*statistics, running_variance, batch.variance,
+                         batch.group_size / std::max(1.0, batch.group_size - 1), factor);
+        }
+        if (saved_mean) {
+            statistics->write(saved_mean, batch.mean, nullptr, nullptr);
+            statistics->write(saved_inverse, batch.inverse_deviations(), nullptr, nullptr);
+        }
+    });
+}
 
-API cudnnBatchNormalizationBackward(Handle *handle, unsigned mode, void *alpha, void *beta, void *statistics_alpha, void *statistics_beta,
-                                    Tensor *x, void *x_data, Tensor *dy, void *dy_data, Tensor *dx, void *dx_data, Tensor *statistics,
-                                    void *scale_data, void *scale_gradient, void *bias_gradient, double epsilon, void *saved_mean, void *saved_inverse)
-    CALL(REQUIRE(x->sizes == dy->sizes && x->sizes == dx->sizes && !saved_mean == !saved_inverse, BAD_PARAM);
-         Batch batch(mode, *x, x_data, *statistics, epsilon);
-         Values mean = saved_mean ? statistics->read(saved_mean) : batch.mean, inverse = saved_mean ? statistics->read(saved_inverse) : batch.inverse_deviations();
-         Values scale = statistics->read(scale_data), dys = dy->read(dy_data), dxs(dys.size()), dscale(scale.size()), dbias(scale.size());
-         auto standardised = [&](size_t at) { return (batch.x[at] - mean[batch.group[at]]) * inverse[batch.group[at]]; };
-         for (size_t at = 0; at < dys.size(); at++)
-             dbias[batch.group[at]] += dys[at], dscale[batch.group[at]] += dys[at] * standardised(at);
-         for (size_t at = 0; at < dys.size(); at++) {
-             size_t group = batch.group[at];
-             dxs[at] = scale[group] * inverse[group] * (dys[at] - (dbias[group] + standardised(at) * dscale[group]) / batch.group_size);
-         }
-         dx->write(dx_data, dxs, alpha, beta);
-         statistics->write(scale_gradient, dscale, statistics_alpha, statistics_beta);
-         statistics->write(bias_gradient, dbias, statistics_alpha, statistics_beta))
+API cudnnBatchNormalizationBackward(Handle *handle, unsigned mode, void *alpha, void *beta, void *statistics_alpha,
+                                    void *statistics_beta, Tensor *x, void *x_data, Tensor *dy, void *dy_data,
+                                    Tensor *dx, void *dx_data, Tensor *statistics, void *scale_data,
+                                    void *scale_gradient, void *bias_gradient, double epsilon, void *saved_mean,
+                                    void *saved_inverse)
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(x->sizes == dy->sizes && x->sizes == dx->sizes && !saved_mean == !saved_inverse, BAD_PARAM);
+        Batch batch(mode, *x, x_data, *statistics, epsilon);
+        Values mean = saved_mean ? statistics->read(saved_mean) : batch.mean,
+               inverse = saved_mean ? statistics->read(saved_inverse) : batch.inverse_deviations();
+        Values scale = statistics->read(scale_data), dys = dy->read(dy_data), dxs(dys.size()), dscale(scale.size()),
+               dbias(scale.size());
+        auto standardised = [&](size_t at) { return (batch.x[at] - mean[batch.group[at]]) * inverse[batch.group[at]]; };
+        for (size_t at = 0; at < dys.size(); at++)
+            dbias[batch.group[at]] += dys[at], dscale[batch.group[at]] += dys[at] * standardised(at);
+        for (size_t at = 0; at < dys.size(); at++) {
+            size_t group = batch.group[at];
+            dxs[at] = scale[group] * inverse[group] *
+                      (dys[at] - (dbias[group] + standardised(at) * dscale[group]) / batch.group_size);
+        }
+        dx->write(dx_data, dxs, alpha, beta);
+        statistics->write(scale_gradient, dscale, statistics_alpha, statistics_beta);
+        statistics->write(bias_gradient, dbias, statistics_alpha, statistics_beta);
+    });
+}

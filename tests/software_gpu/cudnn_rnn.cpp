@@ -3,7 +3,10 @@
 #include <algorithm>
 
 class Tape {
-    struct Dependence { int result, operand; double slope; };
+    struct Dependence {
+        int result, operand;
+        double slope;
+    };
     std::vector<Dependence> dependences;
 
 public:
@@ -19,8 +22,16 @@ public:
     int times(int a, int b) { return make(values[a] * values[b], {{a, values[b]}, {b, values[a]}}); }
     int one_minus(int a) { return make(1 - values[a], {{a, -1}}); }
     int relu(int a) { return make(std::max(values[a], 0.0), {{a, values[a] > 0}}); }
-    int tanh(int a) { double y = std::tanh(values[a]); return make(y, {{a, 1 - y * y}}); }
-    int sigmoid(int a) { double y = 1 / (1 + std::exp(-values[a])); return make(y, {{a, y * (1 - y)}}); }
+    int tanh(int a)
+    {
+        double y = std::tanh(values[a]);
+        return make(y, {{a, 1 - y * y}});
+    }
+    int sigmoid(int a)
+    {
+        double y = 1 / (1 + std::exp(-values[a]));
+        return make(y, {{a, y * (1 - y)}});
+    }
 
     // One row of weights, which starts there, times the inputs, plus a bias.
     int affine(int weights, const Ints &inputs, int bias)
@@ -48,7 +59,10 @@ struct Network {
 
     int gates() const { return cell == LSTM ? 4 : cell == GRU ? 3 : 1; }
     // All matrices come first, for each layer and direction those of the input and then those of the state.
-    int matrices(int width) const { return directions * gates() * hidden * (width + (layers - 1) * directions * hidden + layers * hidden); }
+    int matrices(int width) const
+    {
+        return directions * gates() * hidden * (width + (layers - 1) * directions * hidden + layers * hidden);
+    }
     // The biases follow in the same order.
     int weights(int width) const { return matrices(width) + layers * directions * 2 * gates() * hidden; }
 
@@ -59,14 +73,16 @@ struct Network {
         for (int layer = 0; layer < layers; layer++) {
             std::vector<Ints> outputs(inputs.size());
             int width = inputs[0].size();
-            for (int direction = 0; direction < directions; direction++, matrix += rows * (width + hidden), bias += 2 * rows) {
+            for (int direction = 0; direction < directions;
+                 direction++, matrix += rows * (width + hidden), bias += 2 * rows) {
                 Ints state(hidden, tape.make(0)), memory = state;
                 for (size_t step = 0; step < inputs.size(); step++) {
                     size_t time = direction ? inputs.size() - 1 - step : step;
                     Ints from_input, from_state;
                     for (int row = 0; row < rows; row++) {
                         from_input.push_back(tape.affine(matrix + row * width, inputs[time], bias + row));
-                        from_state.push_back(tape.affine(matrix + rows * width + row * hidden, state, bias + rows + row));
+                        from_state.push_back(
+                            tape.affine(matrix + rows * width + row * hidden, state, bias + rows + row));
                     }
                     for (int unit = 0; unit < hidden; unit++)
                         advance(tape, &from_input[unit], &from_state[unit], state[unit], memory[unit]);
@@ -85,10 +101,13 @@ struct Network {
         if (cell == LSTM) {
             memory = t.add(t.times(t.sigmoid(gate(1)), memory), t.times(t.sigmoid(gate(0)), t.tanh(gate(2))));
             state = t.times(t.sigmoid(gate(3)), t.tanh(memory));
-        } else if (cell == GRU) {
-            int update = t.sigmoid(gate(1)), proposed = t.tanh(t.add(from_input[2 * hidden], t.times(t.sigmoid(gate(0)), from_state[2 * hidden])));
+        }
+        else if (cell == GRU) {
+            int update = t.sigmoid(gate(1)),
+                proposed = t.tanh(t.add(from_input[2 * hidden], t.times(t.sigmoid(gate(0)), from_state[2 * hidden])));
             state = t.add(t.times(t.one_minus(update), proposed), t.times(update, state));
-        } else
+        }
+        else
             state = cell == RELU ? t.relu(gate(0)) : t.tanh(gate(0));
     }
 };
@@ -104,7 +123,9 @@ struct Packed {
         int count = 0, width = each[0]->sizes[1];
         sequences.resize(each[0]->sizes[0]);
         for (int step = 0; step < steps; step++) {
-            REQUIRE(each[step]->sizes[1] == width && each[step]->sizes[2] == 1 && each[step]->strides[0] == width && each[step]->strides[1] == 1, BAD_PARAM);
+            REQUIRE(each[step]->sizes[1] == width && each[step]->sizes[2] == 1 && each[step]->strides[0] == width &&
+                        each[step]->strides[1] == 1,
+                    BAD_PARAM);
             REQUIRE(step == 0 || each[step]->sizes[0] <= each[step - 1]->sizes[0], BAD_PARAM);
             for (int sequence = 0; sequence < each[step]->sizes[0]; sequence++)
                 sequences[sequence].push_back(count++);
@@ -114,7 +135,8 @@ struct Packed {
 };
 
 // Returns the outputs. Given their gradients, it replaces the weights and the inputs with theirs.
-static Values pass(const Network &network, const Packed &batch, Values &weights, Values &inputs, const Values *output_gradients)
+static Values pass(const Network &network, const Packed &batch, Values &weights, Values &inputs,
+                   const Values *output_gradients)
 {
     size_t width = batch.rows.sizes[1], out_width = network.hidden * network.directions;
     REQUIRE(int(weights.size()) == network.weights(width), BAD_PARAM);
@@ -133,8 +155,7 @@ static Values pass(const Network &network, const Packed &batch, Values &weights,
                 outputs[rows[time] * out_width + n] = tape.values[out[time][n]];
                 gradients[out[time][n]] += output_gradients ? (*output_gradients)[rows[time] * out_width + n] : 0;
             }
-        if (!output_gradients)
-            continue;
+        if (!output_gradients) continue;
         tape.backwards(gradients);
         for (size_t n = 0; n < weights.size(); n++)
             weight_gradients[n] += gradients[n];
@@ -142,64 +163,110 @@ static Values pass(const Network &network, const Packed &batch, Values &weights,
             for (size_t n = 0; n < width; n++)
                 inputs[rows[time] * width + n] = gradients[in[time][n]];
     }
-    if (output_gradients)
-        weights = weight_gradients;
+    if (output_gradients) weights = weight_gradients;
     return outputs;
 }
 
 // The reserve holds the inputs for the backward pass, and then the weights' gradients.
-static size_t reserve_size(const Network &network, const Packed &x) { return sizeof(double) * (x.rows.count() + network.weights(x.rows.sizes[1])); }
+static size_t reserve_size(const Network &network, const Packed &x)
+{
+    return sizeof(double) * (x.rows.count() + network.weights(x.rows.sizes[1]));
+}
 static const size_t WORKSPACE = 1024;
 
-static void require_room(const Network &network, const Packed &x, const Packed &y, size_t workspace, void *reserve, size_t reserved)
+static void require_room(const Network &network, const Packed &x, const Packed &y, size_t workspace, void *reserve,
+                         size_t reserved)
 {
-    REQUIRE(x.sequences == y.sequences && y.rows.sizes[1] == network.hidden * network.directions && x.rows.type == network.type, BAD_PARAM);
+    REQUIRE(x.sequences == y.sequences && y.rows.sizes[1] == network.hidden * network.directions &&
+                x.rows.type == network.type,
+            BAD_PARAM);
     REQUIRE(workspace >= WORKSPACE && reserved >= reserve_size(network, x) && on_device(reserve), BAD_PARAM);
 }
 
 DESCRIPTOR(Dropout, float)
 DESCRIPTOR(RNN, Network)
-API cudnnDropoutGetStatesSize(Handle *handle, size_t *bytes) CALL(*bytes = 1024)
-API cudnnSetDropoutDescriptor(float *rate, Handle *handle, float wanted, void *, size_t, uint64_t) CALL(*rate = wanted)
-API cudnnSetRNNDescriptor_v5(Network *network, int hidden, int layers, float *dropout, int skips_input, unsigned is_two_way, Network::Cell cell, Type type)
-    CHECKED(REQUIRE(hidden > 0 && layers > 0 && dropout && is_two_way <= 1 && unsigned(cell) <= 3, BAD_PARAM);
-            REQUIRE(*dropout == 0 && !skips_input, NOT_SUPPORTED); // CNTK uses neither
-            *network = {cell, hidden, layers, 1 + int(is_two_way), type})
+API cudnnDropoutGetStatesSize(Handle *handle, size_t *bytes)
+{
+    return call(__func__, handle, [&] { *bytes = 1024; });
+}
+API cudnnSetDropoutDescriptor(float *rate, Handle *handle, float wanted, void *, size_t, uint64_t)
+{
+    return call(__func__, handle, [&] { *rate = wanted; });
+}
+API cudnnSetRNNDescriptor_v5(Network *network, int hidden, int layers, float *dropout, int skips_input,
+                             unsigned is_two_way, Network::Cell cell, Type type)
+{
+    return run_call(__func__, EXECUTION_FAILED, [&] {
+        REQUIRE(hidden > 0 && layers > 0 && dropout && is_two_way <= 1 && unsigned(cell) <= 3, BAD_PARAM);
+        REQUIRE(*dropout == 0 && !skips_input, NOT_SUPPORTED); // CNTK uses neither
+        *network = {cell, hidden, layers, 1 + int(is_two_way), type};
+    });
+}
 API cudnnGetRNNParamsSize(Handle *handle, Network *network, Tensor *x, size_t *bytes, Type type)
-    CALL(REQUIRE(type == network->type, BAD_PARAM); *bytes = size_t(network->weights(Packed(1, &x).rows.sizes[1])) * (type == DOUBLE ? 8 : type == FLOAT ? 4 : 2))
-API cudnnGetRNNWorkspaceSize(Handle *handle, Network *, int steps, Tensor **x, size_t *bytes) CALL(Packed{steps, x}; *bytes = WORKSPACE)
-API cudnnGetRNNTrainingReserveSize(Handle *handle, Network *network, int steps, Tensor **x, size_t *bytes) CALL(*bytes = reserve_size(*network, {steps, x}))
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(type == network->type, BAD_PARAM);
+        *bytes = size_t(network->weights(Packed(1, &x).rows.sizes[1])) * (type == DOUBLE ? 8 : type == FLOAT ? 4 : 2);
+    });
+}
+API cudnnGetRNNWorkspaceSize(Handle *handle, Network *, int steps, Tensor **x, size_t *bytes)
+{
+    return call(__func__, handle, [&] {
+        Packed{steps, x};
+        *bytes = WORKSPACE;
+    });
+}
+API cudnnGetRNNTrainingReserveSize(Handle *handle, Network *network, int steps, Tensor **x, size_t *bytes)
+{
+    return call(__func__, handle, [&] { *bytes = reserve_size(*network, {steps, x}); });
+}
 
 // CNTK gives no initial state, and asks for no final one.
 #define STATE(name) Tensor *, void *name
 
-API cudnnRNNForwardTraining(Handle *handle, Network *network, int steps, Tensor **xs, void *x_data, STATE(hx), STATE(cx), Tensor *w, void *w_data,
-                            Tensor **ys, void *y_data, STATE(hy), STATE(cy), void *, size_t workspace, double *reserve, size_t reserved)
-    CALL(REQUIRE(!hx && !cx && !hy && !cy, NOT_SUPPORTED);
-         Packed x(steps, xs), y(steps, ys);
-         require_room(*network, x, y, workspace, reserve, reserved);
-         Values weights = w->read(w_data), inputs = x.rows.read(x_data);
-         std::copy(inputs.begin(), inputs.end(), reserve);
-         y.rows.write(y_data, pass(*network, x, weights, inputs, nullptr), nullptr, nullptr))
+API cudnnRNNForwardTraining(Handle *handle, Network *network, int steps, Tensor **xs, void *x_data, STATE(hx),
+                            STATE(cx), Tensor *w, void *w_data, Tensor **ys, void *y_data, STATE(hy), STATE(cy), void *,
+                            size_t workspace, double *reserve, size_t reserved)
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(!hx && !cx && !hy && !cy, NOT_SUPPORTED);
+        Packed x(steps, xs), y(steps, ys);
+        require_room(*network, x, y, workspace, reserve, reserved);
+        Values weights = w->read(w_data), inputs = x.rows.read(x_data);
+        std::copy(inputs.begin(), inputs.end(), reserve);
+        y.rows.write(y_data, pass(*network, x, weights, inputs, nullptr), nullptr, nullptr);
+    });
+}
 
-API cudnnRNNBackwardData(Handle *handle, Network *network, int steps, Tensor **, void *, Tensor **dys, void *dy_data, STATE(dhy), STATE(dcy), Tensor *w, void *w_data,
-                         STATE(hx), STATE(cx), Tensor **dxs, void *dx_data, STATE(dhx), STATE(dcx), void *, size_t workspace, double *reserve, size_t reserved)
-    CALL(REQUIRE(!dhy && !dcy && !hx && !cx && !dhx && !dcx, NOT_SUPPORTED);
-         Packed x(steps, dxs), y(steps, dys);
-         require_room(*network, x, y, workspace, reserve, reserved);
-         Values weights = w->read(w_data), inputs(reserve, reserve + x.rows.count()), gradients = y.rows.read(dy_data);
-         pass(*network, x, weights, inputs, &gradients);
-         x.rows.write(dx_data, inputs, nullptr, nullptr);
-         std::copy(weights.begin(), weights.end(), reserve + inputs.size()))
+API cudnnRNNBackwardData(Handle *handle, Network *network, int steps, Tensor **, void *, Tensor **dys, void *dy_data,
+                         STATE(dhy), STATE(dcy), Tensor *w, void *w_data, STATE(hx), STATE(cx), Tensor **dxs,
+                         void *dx_data, STATE(dhx), STATE(dcx), void *, size_t workspace, double *reserve,
+                         size_t reserved)
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(!dhy && !dcy && !hx && !cx && !dhx && !dcx, NOT_SUPPORTED);
+        Packed x(steps, dxs), y(steps, dys);
+        require_room(*network, x, y, workspace, reserve, reserved);
+        Values weights = w->read(w_data), inputs(reserve, reserve + x.rows.count()), gradients = y.rows.read(dy_data);
+        pass(*network, x, weights, inputs, &gradients);
+        x.rows.write(dx_data, inputs, nullptr, nullptr);
+        std::copy(weights.begin(), weights.end(), reserve + inputs.size());
+    });
+}
 
 // It adds to the gradients that are there.
-API cudnnRNNBackwardWeights(Handle *handle, Network *network, int steps, Tensor **xs, void *, STATE(hx), Tensor **ys, void *, void *, size_t workspace,
-                            Tensor *dw, void *dw_data, double *reserve, size_t reserved)
-    CALL(REQUIRE(!hx, NOT_SUPPORTED);
-         Packed x(steps, xs);
-         require_room(*network, x, {steps, ys}, workspace, reserve, reserved);
-         Values sums = dw->read(dw_data);
-         REQUIRE(int(sums.size()) == network->weights(x.rows.sizes[1]), BAD_PARAM);
-         for (size_t n = 0; n < sums.size(); n++)
-             sums[n] += reserve[x.rows.count() + n];
-         dw->write(dw_data, sums, nullptr, nullptr))
+API cudnnRNNBackwardWeights(Handle *handle, Network *network, int steps, Tensor **xs, void *, STATE(hx), Tensor **ys,
+                            void *, void *, size_t workspace, Tensor *dw, void *dw_data, double *reserve,
+                            size_t reserved)
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(!hx, NOT_SUPPORTED);
+        Packed x(steps, xs);
+        require_room(*network, x, {steps, ys}, workspace, reserve, reserved);
+        Values sums = dw->read(dw_data);
+        REQUIRE(int(sums.size()) == network->weights(x.rows.sizes[1]), BAD_PARAM);
+        for (size_t n = 0; n < sums.size(); n++)
+            sums[n] += reserve[x.rows.count() + n];
+        dw->write(dw_data, sums, nullptr, nullptr);
+    });
+}

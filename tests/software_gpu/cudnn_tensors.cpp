@@ -56,9 +56,13 @@ Values Tensor::read(const void *data) const
 // The two factors are doubles for a tensor of doubles, and otherwise floats. Without them, it is a plain copy.
 void Tensor::write(void *data, const Values &values, const void *alpha, const void *beta) const
 {
-    auto factor = [&](const void *given, double otherwise) { return given ? Numbers{given, type == DOUBLE ? DOUBLE : FLOAT}[0] : otherwise; };
+    auto factor = [&](const void *given, double otherwise) {
+        return given ? Numbers{given, type == DOUBLE ? DOUBLE : FLOAT}[0] : otherwise;
+    };
     const double *next = values.data();
-    for_each_offset(*this, data, [&](size_t offset) { Numbers{data, type}.blend(offset, factor(alpha, 1) * *next++, factor(beta, 0)); });
+    for_each_offset(*this, data, [&](size_t offset) {
+        Numbers{data, type}.blend(offset, factor(alpha, 1) * *next++, factor(beta, 0));
+    });
 }
 
 static Tensor described(Type type, int rank, const int *sizes, const int *strides)
@@ -67,7 +71,9 @@ static Tensor described(Type type, int rank, const int *sizes, const int *stride
     REQUIRE(rank >= 3 && rank <= 8, NOT_SUPPORTED);
     Tensor tensor{type, {sizes, sizes + rank}, Ints(rank, 1)};
     for (int axis = rank - 1; axis >= 0; axis--) {
-        tensor.strides[axis] = strides ? strides[axis] : axis == rank - 1 ? 1 : tensor.strides[axis + 1] * sizes[axis + 1];
+        tensor.strides[axis] = strides            ? strides[axis]
+                               : axis == rank - 1 ? 1
+                                                  : tensor.strides[axis + 1] * sizes[axis + 1];
         REQUIRE(sizes[axis] > 0 && tensor.strides[axis] > 0, BAD_PARAM);
     }
     REQUIRE(tensor.count() <= INT32_MAX, NOT_SUPPORTED);
@@ -76,11 +82,22 @@ static Tensor described(Type type, int rank, const int *sizes, const int *stride
 
 DESCRIPTOR(Tensor, Tensor)
 DESCRIPTOR(Filter, Tensor)
-API cudnnSetTensorNdDescriptor(Tensor *tensor, Type type, int rank, const int *sizes, const int *strides) CHECKED(*tensor = described(type, rank, sizes, strides))
+API cudnnSetTensorNdDescriptor(Tensor *tensor, Type type, int rank, const int *sizes, const int *strides)
+{
+    return run_call(__func__, EXECUTION_FAILED, [&] { *tensor = described(type, rank, sizes, strides); });
+}
 API cudnnSetTensor4dDescriptorEx(Tensor *tensor, Type type, int n, int c, int h, int w, int ns, int cs, int hs, int ws)
-    CHECKED(*tensor = described(type, 4, Ints{n, c, h, w}.data(), Ints{ns, cs, hs, ws}.data()))
+{
+    return run_call(__func__, EXECUTION_FAILED,
+                    [&] { *tensor = described(type, 4, Ints{n, c, h, w}.data(), Ints{ns, cs, hs, ws}.data()); });
+}
 API cudnnSetFilterNdDescriptor(Tensor *filter, Type type, int format, int rank, const int *sizes)
-    CHECKED(REQUIRE(format == 0, NOT_SUPPORTED); *filter = described(type, rank, sizes, nullptr))
+{
+    return run_call(__func__, EXECUTION_FAILED, [&] {
+        REQUIRE(format == 0, NOT_SUPPORTED);
+        *filter = described(type, rank, sizes, nullptr);
+    });
+}
 
 API cudnnGetTensorNdDescriptor(const Tensor *tensor, int room, Type *type, int *rank, int *sizes, int *strides)
 {
@@ -97,10 +114,19 @@ struct Reduction {
 };
 DESCRIPTOR(ReduceTensor, Reduction)
 API cudnnSetReduceTensorDescriptor(Reduction *reduction, Reduction::Kind kind, Type, int, int gives_indices, int)
-    CHECKED(REQUIRE(kind == Reduction::LARGEST_ABSOLUTE || kind == Reduction::ABSOLUTE_SUM, NOT_SUPPORTED); *reduction = {kind, bool(gives_indices)})
-API cudnnGetReductionWorkspaceSize(Handle *handle, Reduction *, Tensor *, Tensor *, size_t *bytes) CALL(*bytes = 256)
+{
+    return run_call(__func__, EXECUTION_FAILED, [&] {
+        REQUIRE(kind == Reduction::LARGEST_ABSOLUTE || kind == Reduction::ABSOLUTE_SUM, NOT_SUPPORTED);
+        *reduction = {kind, bool(gives_indices)};
+    });
+}
+API cudnnGetReductionWorkspaceSize(Handle *handle, Reduction *, Tensor *, Tensor *, size_t *bytes)
+{
+    return call(__func__, handle, [&] { *bytes = 256; });
+}
 
-static void reduce(const Reduction &reduction, unsigned *indices, const Tensor &from, const Values &values, const Tensor &to, Values &results)
+static void reduce(const Reduction &reduction, unsigned *indices, const Tensor &from, const Values &values,
+                   const Tensor &to, Values &results)
 {
     REQUIRE(from.sizes.size() == to.sizes.size(), BAD_PARAM);
     REQUIRE(to.count() == 1, NOT_SUPPORTED);
@@ -109,10 +135,17 @@ static void reduce(const Reduction &reduction, unsigned *indices, const Tensor &
             results[0] += std::abs(values[at]);
         else if (at == 0 || std::abs(values[at]) > results[0]) {
             results[0] = std::abs(values[at]);
-            if (reduction.gives_indices)
-                *indices = at;
+            if (reduction.gives_indices) *indices = at;
         }
 }
 
-API cudnnReduceTensor(Handle *handle, Reduction *reduction, unsigned *indices, size_t, void *, size_t room, void *alpha, Tensor *from, void *a, void *beta, Tensor *to, void *c)
-    CALL(REQUIRE(room >= 256, BAD_PARAM); Values results(1); reduce(*reduction, indices, *from, from->read(a), *to, results); to->write(c, results, alpha, beta))
+API cudnnReduceTensor(Handle *handle, Reduction *reduction, unsigned *indices, size_t, void *, size_t room, void *alpha,
+                      Tensor *from, void *a, void *beta, Tensor *to, void *c)
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(room >= 256, BAD_PARAM);
+        Values results(1);
+        reduce(*reduction, indices, *from, from->read(a), *to, results);
+        to->write(c, results, alpha, beta);
+    });
+}

@@ -2,7 +2,11 @@
 #include "numbers.h"
 
 enum { NOT_INITIALIZED = 101, TYPE_ERROR = 103, LENGTH_NOT_MULTIPLE = 105, LAUNCH_FAILURE = 201 };
-#define CALL(...) { return run_call(__func__, LAUNCH_FAILURE, [&] { REQUIRE(generator, NOT_INITIALIZED); __VA_ARGS__; }); }
+
+static inline int call(const char *name, const void *generator, const std::function<void()> &body)
+{
+    return generator ? run_call(name, LAUNCH_FAILURE, body) : NOT_INITIALIZED;
+}
 
 struct Generator {
     uint64_t seed = 0, offset = 0;
@@ -19,11 +23,23 @@ struct Generator {
     }
 };
 
-API curandCreateGenerator(Generator **made, int kind) { return kind / 100 == 1 ? *made = new Generator, 0 : TYPE_ERROR; }
+API curandCreateGenerator(Generator **made, int kind)
+{
+    return kind / 100 == 1 ? *made = new Generator, 0 : TYPE_ERROR;
+}
 API curandDestroyGenerator(Generator *generator) { return delete generator, 0; }
-API curandSetPseudoRandomGeneratorSeed(Generator *generator, uint64_t seed) CALL(generator->seed = seed)
-API curandSetGeneratorOffset(Generator *generator, uint64_t offset) CALL(generator->offset = offset)
-API curandSetGeneratorOrdering(Generator *generator, int ordering) CALL(REQUIRE(ordering >= 100 && ordering <= 102, TYPE_ERROR))
+API curandSetPseudoRandomGeneratorSeed(Generator *generator, uint64_t seed)
+{
+    return call(__func__, generator, [&] { generator->seed = seed; });
+}
+API curandSetGeneratorOffset(Generator *generator, uint64_t offset)
+{
+    return call(__func__, generator, [&] { generator->offset = offset; });
+}
+API curandSetGeneratorOrdering(Generator *generator, int ordering)
+{
+    return call(__func__, generator, [&] { REQUIRE(ordering >= 100 && ordering <= 102, TYPE_ERROR); });
+}
 
 static void uniform(Generator &generator, Numbers out, size_t count)
 {
@@ -43,7 +59,19 @@ static void normal(Generator &generator, Numbers out, size_t count, double mean,
     }
 }
 
-API curandGenerateUniform(Generator *generator, float *out, size_t count) CALL(uniform(*generator, {out, FLOAT}, count))
-API curandGenerateUniformDouble(Generator *generator, double *out, size_t count) CALL(uniform(*generator, {out, DOUBLE}, count))
-API curandGenerateNormal(Generator *generator, float *out, size_t count, float mean, float deviation) CALL(normal(*generator, {out, FLOAT}, count, mean, deviation))
-API curandGenerateNormalDouble(Generator *generator, double *out, size_t count, double mean, double deviation) CALL(normal(*generator, {out, DOUBLE}, count, mean, deviation))
+API curandGenerateUniform(Generator *generator, float *out, size_t count)
+{
+    return call(__func__, generator, [&] { uniform(*generator, {out, FLOAT}, count); });
+}
+API curandGenerateUniformDouble(Generator *generator, double *out, size_t count)
+{
+    return call(__func__, generator, [&] { uniform(*generator, {out, DOUBLE}, count); });
+}
+API curandGenerateNormal(Generator *generator, float *out, size_t count, float mean, float deviation)
+{
+    return call(__func__, generator, [&] { normal(*generator, {out, FLOAT}, count, mean, deviation); });
+}
+API curandGenerateNormalDouble(Generator *generator, double *out, size_t count, double mean, double deviation)
+{
+    return call(__func__, generator, [&] { normal(*generator, {out, DOUBLE}, count, mean, deviation); });
+}

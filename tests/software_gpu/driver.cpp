@@ -7,8 +7,14 @@ enum { CUDA_INVALID_VALUE = 1, CUDA_NO_DEVICE = 100, CUDA_INVALID_DEVICE = 101, 
 
 API cuInit(unsigned) { return visible_cards().empty() ? CUDA_NO_DEVICE : 0; }
 API cuDeviceGetCount(int *count) { return *count = visible_cards().size(), 0; }
-API cuDeviceGet(int *card, unsigned ordinal) { return ordinal < visible_cards().size() ? *card = ordinal, 0 : CUDA_INVALID_DEVICE; }
-API cuDeviceGetName(char *text, int size, int card) { return !snprintf(text, size, "%s", visible_cards()[card].name().c_str()); }
+API cuDeviceGet(int *card, unsigned ordinal)
+{
+    return ordinal < visible_cards().size() ? *card = ordinal, 0 : CUDA_INVALID_DEVICE;
+}
+API cuDeviceGetName(char *text, int size, int card)
+{
+    return !snprintf(text, size, "%s", visible_cards()[card].name().c_str());
+}
 API cuDeviceTotalMem_v2(size_t *bytes, int) { return *bytes = memory_size(), 0; }
 
 API cuDeviceGetAttribute(int *value, int attribute, int ordinal)
@@ -51,9 +57,15 @@ API nvmlShutdown() { return 0; }
 extern "C" const char *nvmlErrorString(int) { return "an error of the software GPU"; }
 API nvmlSystemGetDriverVersion(char *text, unsigned size) { return !snprintf(text, size, "%s", DRIVER_VERSION); }
 API nvmlDeviceGetCount_v2(unsigned *count) { return *count = all_cards().size(), 0; }
-API nvmlDeviceGetHandleByIndex_v2(unsigned index, const Card **card) { return index < all_cards().size() ? *card = &all_cards()[index], 0 : NVML_INVALID_ARGUMENT; }
+API nvmlDeviceGetHandleByIndex_v2(unsigned index, const Card **card)
+{
+    return index < all_cards().size() ? *card = &all_cards()[index], 0 : NVML_INVALID_ARGUMENT;
+}
 API nvmlDeviceGetPciInfo_v3(const Card *card, PciInfo *info) { return *info = {}, info->bus = card->number + 1, 0; }
-API nvmlDeviceGetUUID(const Card *card, char *text, unsigned size) { return !snprintf(text, size, "GPU-%d", card->number); }
+API nvmlDeviceGetUUID(const Card *card, char *text, unsigned size)
+{
+    return !snprintf(text, size, "GPU-%d", card->number);
+}
 API nvmlDeviceGetUtilizationRates(const Card *, unsigned percent[2]) { return percent[0] = percent[1] = 0; }
 API nvmlDeviceGetComputeRunningProcesses(const Card *, unsigned *count, void *) { return *count = 0; }
 

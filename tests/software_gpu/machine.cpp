@@ -29,13 +29,13 @@ const std::vector<Card> &all_cards()
 const std::vector<Card> &visible_cards()
 {
     static const auto cards = [] {
-        if (!getenv("CUDA_VISIBLE_DEVICES"))
-            return all_cards();
+        if (!getenv("CUDA_VISIBLE_DEVICES")) return all_cards();
         std::vector<Card> found;
         std::istringstream list(setting("CUDA_VISIBLE_DEVICES"));
         for (std::string entry; getline(list, entry, ',');) {
             std::smatch parts;
-            if (!regex_match(entry, parts, std::regex("(?:(?:GPU|MIG)-.*)?(\\d)")) || stoul(parts[1]) >= all_cards().size())
+            if (!regex_match(entry, parts, std::regex("(?:(?:GPU|MIG)-.*)?(\\d)")) ||
+                stoul(parts[1]) >= all_cards().size())
                 break;
             found.push_back(all_cards()[stoul(parts[1])]);
         }
@@ -46,7 +46,8 @@ const std::vector<Card> &visible_cards()
 
 // All cards share one range of addresses, which only costs memory where it is used.
 static const size_t RANGE = size_t(64) << 30;
-char *const memory_start = (char *)mmap(0, RANGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+char *const memory_start =
+    (char *)mmap(0, RANGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 char *const memory_end = memory_start + RANGE;
 
 // CNTK frees memory while the process ends, so this is never destroyed.
@@ -67,8 +68,7 @@ void *allocate(size_t bytes, bool is_pinned)
     static const size_t limit = fault.starts_with("memory:") ? stoul(fault.substr(7)) << 10 : memory_size();
     std::lock_guard guard(heap.lock);
     size_t size = std::bit_ceil(std::max<size_t>(bytes, 256)), counted = is_pinned ? 0 : bytes;
-    if (bytes > memory_size() || heap.used + counted > limit || heap.next + size > memory_end)
-        return nullptr;
+    if (bytes > memory_size() || heap.used + counted > limit || heap.next + size > memory_end) return nullptr;
     void *block = heap.next;
     if (auto &spare = heap.spare[size]; !spare.empty())
         block = spare.back(), spare.pop_back();
@@ -112,9 +112,9 @@ int run_call(const char *name, int execution_failed, const std::function<void()>
         writes_nan = has_fault("nan:", name);
         body();
         return 0;
-    } catch (const Refusal &refusal) {
-        if (!refusal.reason.empty())
-            fprintf(stderr, "software GPU: %s requires %s\n", name, refusal.reason.c_str());
+    }
+    catch (const Refusal &refusal) {
+        if (!refusal.reason.empty()) fprintf(stderr, "software GPU: %s requires %s\n", name, refusal.reason.c_str());
         return refusal.status;
     }
 }

@@ -11,12 +11,16 @@ struct Numbers {
 
     double operator[](size_t at) const
     {
-        return type == FLOAT ? ((float *)start)[at] : type == DOUBLE ? ((double *)start)[at] : double(((_Float16 *)start)[at]);
+        return type == FLOAT    ? ((float *)start)[at]
+               : type == DOUBLE ? ((double *)start)[at]
+                                : double(((_Float16 *)start)[at]);
     }
     void set(size_t at, double value) const
     {
         value = writes_nan ? NAN : value;
-        type == FLOAT ? void(((float *)start)[at] = value) : type == DOUBLE ? void(((double *)start)[at] = value) : void(((_Float16 *)start)[at] = value);
+        type == FLOAT    ? void(((float *)start)[at] = value)
+        : type == DOUBLE ? void(((double *)start)[at] = value)
+                         : void(((_Float16 *)start)[at] = value);
     }
     // With a beta of 0 the old value is not read, and so may be NaN.
     void blend(size_t at, double value, double beta) const { set(at, beta == 0 ? value : value + beta * (*this)[at]); }

@@ -27,7 +27,10 @@ struct Warp {
     size_t local_size; // of one lane
     Mask alive, at_barrier, waiting;
     int next[LANES];
-    uint64_t *operator[](int operand) const { return operand >= 0 ? registers[operand] : (uint64_t *)constants[~operand]; }
+    uint64_t *operator[](int operand) const
+    {
+        return operand >= 0 ? registers[operand] : (uint64_t *)constants[~operand];
+    }
 };
 
 struct Instruction;

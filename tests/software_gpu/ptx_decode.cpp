@@ -1,27 +1,39 @@
 // Finds a kernel's PTX in a fat binary, and turns its text into instructions.
 #include "ptx.h"
+#include <algorithm>
 #include <cstring>
 #include <lz4.h>
-#include <algorithm>
 
 using std::string;
 using Words = std::vector<string>;
 
 Module load_module(const char *fat_binary, int capability)
 {
-    struct Header { uint32_t magic; uint16_t version, size; uint64_t contents; };
-    struct Entry { uint16_t kind, version; uint32_t size; uint64_t contents; uint32_t packed, unused[2], architecture, name[2]; uint64_t flags, zero, unpacked; };
+    struct Header {
+        uint32_t magic;
+        uint16_t version, size;
+        uint64_t contents;
+    };
+    struct Entry {
+        uint16_t kind, version;
+        uint32_t size;
+        uint64_t contents;
+        uint32_t packed, unused[2], architecture, name[2];
+        uint64_t flags, zero, unpacked;
+    };
     const auto *header = (const Header *)fat_binary;
     const Entry *best = nullptr;
     for (const char *at = fat_binary + header->size, *end = at + header->contents; at < end;) {
         const auto *entry = (const Entry *)at;
-        if (entry->kind == 1 && int(entry->architecture) <= capability && (!best || entry->architecture > best->architecture))
+        if (entry->kind == 1 && int(entry->architecture) <= capability &&
+            (!best || entry->architecture > best->architecture))
             best = entry;
         at += entry->size + entry->contents;
     }
     REQUIRE(best, NO_KERNEL_IMAGE);
     Module module{string(best->unpacked, 0), int(best->architecture), {}};
-    REQUIRE(LZ4_decompress_safe((const char *)best + best->size, module.text.data(), best->packed, best->unpacked) > 0, INVALID_PTX);
+    REQUIRE(LZ4_decompress_safe((const char *)best + best->size, module.text.data(), best->packed, best->unpacked) > 0,
+            INVALID_PTX);
     return module;
 }
 
@@ -72,7 +84,7 @@ class Decoder {
     Module &module;
     Kernel kernel;
     size_t shared_size = 0;
-    string function;                             // the device function being read; empty in the kernel itself
+    string function;                              // the device function being read; empty in the kernel itself
     std::vector<std::map<string, int>> scopes{1}; // the operand for each name
     std::map<string, int> constants, labels, callees_registers;
     std::vector<std::pair<size_t, string>> jumps;
@@ -81,8 +93,7 @@ class Decoder {
     int constant(uint64_t value)
     {
         auto [entry, is_new] = constants.try_emplace(std::to_string(value), ~int(constants.size()));
-        if (is_new)
-            kernel.constants.insert(kernel.constants.end(), LANES, value);
+        if (is_new) kernel.constants.insert(kernel.constants.end(), LANES, value);
         return entry->second;
     }
 
@@ -109,13 +120,10 @@ class Decoder {
 
     int operand(const string &word)
     {
-        if (word.starts_with("0f") || word.starts_with("0d"))
-            return constant(stoull(word.substr(2), nullptr, 16));
-        if (isdigit(word[0]) || word[0] == '-')
-            return constant(stoull(word, nullptr, 0));
+        if (word.starts_with("0f") || word.starts_with("0d")) return constant(stoull(word.substr(2), nullptr, 16));
+        if (isdigit(word[0]) || word[0] == '-') return constant(stoull(word, nullptr, 0));
         for (auto scope = scopes.rbegin(); scope != scopes.rend(); scope++)
-            if (auto found = scope->find(word); found != scope->end())
-                return found->second;
+            if (auto found = scope->find(word); found != scope->end()) return found->second;
         return scopes[0][word] = word[0] == '%' ? kernel.registers++ : module_variable(word);
     }
 
@@ -137,8 +145,7 @@ class Decoder {
     void call(const Words &words) // the result, the function, the arguments
     {
         const string &callee = words[1];
-        if (std::find(callees.begin(), callees.end(), callee) == callees.end())
-            callees.push_back(callee);
+        if (std::find(callees.begin(), callees.end(), callee) == callees.end()) callees.push_back(callee);
         for (size_t n = 2; n < words.size(); n++)
             emit({"mov", "b64"}, {of_callee(callee + "_param_" + std::to_string(n - 2)), operand(words[n])});
         emit({"mov", "b64"}, {of_callee(callee), constant(kernel.code.size() + 2)});
@@ -149,8 +156,7 @@ class Decoder {
     // Loads and stores get their address first, and then their values.
     void access(Words opcode, Words words)
     {
-        if (opcode[0] == "ld")
-            std::rotate(words.begin(), words.end() - 1, words.end());
+        if (opcode[0] == "ld") std::rotate(words.begin(), words.end() - 1, words.end());
         Words address = split(words[0], "+");
         std::vector<int> operands{operand(address[0])};
         for (size_t n = 1; n < words.size(); n++)
@@ -183,9 +189,9 @@ class Decoder {
         else if (name == "bar" && opcode[1] != "warp") {
             bool reduces = opcode[1] == "red";
             emit({}, {reduces ? operand(words[2]) : constant(1)}).kind = Instruction::BARRIER;
-            if (reduces)
-                emit(opcode, {operand(words[0])});
-        } else
+            if (reduces) emit(opcode, {operand(words[0])});
+        }
+        else
             plain(opcode, words, text);
         for (size_t n = first; !guard.empty() && n < kernel.code.size(); n++) {
             kernel.code[n].is_negated = guard[1] == '!';
@@ -197,10 +203,8 @@ class Decoder {
     {
         std::vector<int> operands;
         int64_t offset = 0;
-        if (opcode[0] == "mov" && words.size() == 3)
-            opcode[0] = text.find('{') < text.find(',') ? "unpack" : "pack";
-        if (opcode[0] == "shfl" && words[0].find('|') == string::npos)
-            words[0] += "|%discarded";
+        if (opcode[0] == "mov" && words.size() == 3) opcode[0] = text.find('{') < text.find(',') ? "unpack" : "pack";
+        if (opcode[0] == "shfl" && words[0].find('|') == string::npos) words[0] += "|%discarded";
         if (size_t plus; opcode[0] == "atom" && (plus = words[1].find('+')) != string::npos)
             offset = stoll(words[1].substr(plus + 1)), words[1].resize(plus);
         for (const string &word : words)
@@ -218,9 +222,11 @@ class Decoder {
             for (const string &word : split(text, " \t\n,"))
                 if (word[0] != '.' && word.back() != '>') // %r<9> are made when they are first used
                     scopes.back()[word] = kernel.registers++;
-        } else if (!text.starts_with(".pragma")) {
+        }
+        else if (!text.starts_with(".pragma")) {
             Declaration variable(text);
-            scopes.back()[variable.name] = constant(variable.place_after(text.starts_with(".local") ? kernel.local_size : shared_size));
+            scopes.back()[variable.name] =
+                constant(variable.place_after(text.starts_with(".local") ? kernel.local_size : shared_size));
         }
     }
 
@@ -248,8 +254,12 @@ public:
 
     Kernel read(const string &name)
     {
-        scopes[0] = {{"%laneid", LANEID}, {"%lanemask_lt", LANEMASK_LT}, {"%discarded", DISCARDED}, {"WARP_SZ", constant(LANES)}};
-        for (auto [vector, first] : {std::pair{"%tid.", TID}, {"%ntid.", NTID}, {"%ctaid.", CTAID}, {"%nctaid.", NCTAID}})
+        scopes[0] = {{"%laneid", LANEID},
+                     {"%lanemask_lt", LANEMASK_LT},
+                     {"%discarded", DISCARDED},
+                     {"WARP_SZ", constant(LANES)}};
+        for (auto [vector, first] :
+             {std::pair{"%tid.", TID}, {"%ntid.", NTID}, {"%ctaid.", CTAID}, {"%nctaid.", NCTAID}})
             for (int axis = 0; axis < 3; axis++)
                 scopes[0][vector + string(1, "xyz"[axis])] = first + axis;
 

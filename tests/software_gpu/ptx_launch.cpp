@@ -8,33 +8,38 @@
 static Mask holding(const uint64_t *predicate, Mask lanes)
 {
     Mask found = 0;
-    FOR_LANES(lane, lanes) found |= (predicate[lane] & 1) << lane;
+    FOR_LANES (lane, lanes)
+        found |= (predicate[lane] & 1) << lane;
     return found;
 }
 
 static Mask lanes_at(const Warp &warp, Mask lanes, int place)
 {
     Mask found = 0;
-    FOR_LANES(lane, lanes) found |= Mask(warp.next[lane] == place) << lane;
+    FOR_LANES (lane, lanes)
+        found |= Mask(warp.next[lane] == place) << lane;
     return found;
 }
 
 static int earliest(const Warp &warp, Mask lanes)
 {
     int place = INT_MAX;
-    FOR_LANES(lane, lanes) place = std::min(place, warp.next[lane]);
+    FOR_LANES (lane, lanes)
+        place = std::min(place, warp.next[lane]);
     return place;
 }
 
 // Runs these lanes, which are at one place, until they part, stop, or catch up with others.
 static void run_together(const Kernel &kernel, Warp &warp, Mask lanes, int at, int others, bool must_go_on)
 {
-    auto move = [&](Mask which, int place) { FOR_LANES(lane, which) warp.next[lane] = place; };
+    auto move = [&](Mask which, int place) {
+        FOR_LANES (lane, which)
+            warp.next[lane] = place;
+    };
     for (; at < others; at++, must_go_on = false) {
         const Instruction &op = kernel.code[at];
         Mask chosen = op.guard < 0 ? lanes : holding(warp[op.guard], lanes) ^ (op.is_negated ? lanes : 0);
-        if (!chosen)
-            continue;
+        if (!chosen) continue;
         if (op.kind == Instruction::PLAIN) {
             op.run(op, warp, chosen);
             continue;
@@ -47,20 +52,21 @@ static void run_together(const Kernel &kernel, Warp &warp, Mask lanes, int at, i
         if (op.kind == Instruction::BRANCH)
             move(chosen, op.offset);
         else if (op.kind == Instruction::RETURN)
-            FOR_LANES(lane, chosen) warp.next[lane] = warp[op.operands[0]][lane];
+            FOR_LANES (lane, chosen)
+                warp.next[lane] = warp[op.operands[0]][lane];
         else if (op.kind == Instruction::EXIT)
             warp.alive &= ~chosen;
         else if (op.kind == Instruction::BARRIER) {
             warp.at_barrier |= chosen;
             warp.block->all_so_far &= holding(warp[op.operands[0]], chosen) == chosen;
-        } else {
+        }
+        else {
             chosen |= lanes_at(warp, warp.waiting, at);
             Mask missing = warp[op.operands.back()][__builtin_ctz(chosen)] & warp.alive & ~chosen;
             bool waits = missing && !must_go_on;
             warp.waiting = waits ? warp.waiting | chosen : warp.waiting & ~chosen;
             move(chosen, waits ? at : at + 1);
-            if (!waits)
-                op.run(op, warp, chosen);
+            if (!waits) op.run(op, warp, chosen);
         }
         return;
     }
@@ -83,8 +89,20 @@ static void start(Warp &warp, unsigned first_thread, Dim3 grid, Dim3 block, Dim3
     warp.alive = ~Mask() >> (LANES - count), warp.at_barrier = warp.waiting = 0;
     for (unsigned lane = 0; lane < count; lane++) {
         unsigned thread = first_thread + lane;
-        const unsigned values[] = {thread % block.x, thread / block.x % block.y, thread / block.x / block.y, block.x, block.y, block.z,
-                                   place.x, place.y, place.z, grid.x, grid.y, grid.z, lane, (1u << lane) - 1};
+        const unsigned values[] = {thread % block.x,
+                                   thread / block.x % block.y,
+                                   thread / block.x / block.y,
+                                   block.x,
+                                   block.y,
+                                   block.z,
+                                   place.x,
+                                   place.y,
+                                   place.z,
+                                   grid.x,
+                                   grid.y,
+                                   grid.z,
+                                   lane,
+                                   (1u << lane) - 1};
         for (int special = TID; special <= LANEMASK_LT; special++)
             warp.registers[special][lane] = values[special];
         warp.next[lane] = 0;
@@ -111,11 +129,11 @@ void launch(const Kernel &kernel, Dim3 grid, Dim3 block, size_t shared, void **a
         for (unsigned first = 0; first < threads; first += LANES) {
             auto &own = memory[held.size()];
             own.resize(std::max(own.size(), LANES * (kernel.registers + kernel.local_size / 8)));
-            Warp warp{&state, (Row *)own.data(), (const Row *)kernel.constants.data(), (char *)&own[LANES * kernel.registers - 1] + 8, kernel.local_size};
+            Warp warp{&state, (Row *)own.data(), (const Row *)kernel.constants.data(),
+                      (char *)&own[LANES * kernel.registers - 1] + 8, kernel.local_size};
             start(warp, first, grid, block, place);
             run_to_barrier(kernel, warp);
-            if (warp.alive)
-                held.push_back(warp);
+            if (warp.alive) held.push_back(warp);
         }
         while (!held.empty()) {
             state.all = std::exchange(state.all_so_far, true);

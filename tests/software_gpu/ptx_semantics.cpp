@@ -14,8 +14,7 @@ using half = _Float16;
 
 template <class T> T from_bits(u64 bits)
 {
-    if constexpr (std::is_same_v<T, bool>)
-        return bits & 1;
+    if constexpr (std::is_same_v<T, bool>) return bits & 1;
     T value;
     memcpy(&value, &bits, sizeof value);
     return value;
@@ -36,10 +35,14 @@ template <class F, class R, class... A, size_t... n> Run each_lane(R (F::*)(A...
     return [](const Instruction &op, const Warp &warp, Mask mask) {
         u64 *result = warp[op.operands[0]];
         const u64 *rows[] = {warp[op.operands[n + 1]]...};
-        FOR_LANES(lane, mask) result[lane] = to_bits(F()(from_bits<A>(rows[n][lane])...));
+        FOR_LANES (lane, mask)
+            result[lane] = to_bits(F()(from_bits<A>(rows[n][lane])...));
     };
 }
-template <class F, class R, class... A> Run each_lane(R (F::*call)(A...) const) { return each_lane(call, std::index_sequence_for<A...>()); }
+template <class F, class R, class... A> Run each_lane(R (F::*call)(A...) const)
+{
+    return each_lane(call, std::index_sequence_for<A...>());
+}
 template <class F> Run each(F) { return each_lane(&F::operator()); }
 
 struct Opcode : std::vector<string> {
@@ -132,27 +135,35 @@ template <class T> Run on_integers(const Opcode &op)
         static constexpr auto ones = [](u32 count) { return T((__int128(1) << std::min(count & 255, WIDTH)) - 1); };
         if (name == "clz") return each([](T a) { return std::countl_zero(a); });
         if (name == "popc") return each([](T a) { return std::popcount(a); });
-        if (name == "bfe") return each([](T a, u32 at, u32 count) { return (at & 255) < WIDTH ? T(a >> (at & 255) & ones(count)) : T(0); });
-        if (name == "bfi") return each([](T a, T b, u32 at, u32 count) { return T((b & ~(ones(count) << at)) | (a & ones(count)) << at); });
+        if (name == "bfe")
+            return each(
+                [](T a, u32 at, u32 count) { return (at & 255) < WIDTH ? T(a >> (at & 255) & ones(count)) : T(0); });
+        if (name == "bfi")
+            return each(
+                [](T a, T b, u32 at, u32 count) { return T((b & ~(ones(count) << at)) | (a & ones(count)) << at); });
     }
     return nullptr;
 }
 
 // add.cc, subc, madc.hi and their kin, on 32 bits.
-template <char kind, bool takes_carry, bool gives_carry> void with_carry(const Instruction &op, const Warp &warp, Mask mask)
+template <char kind, bool takes_carry, bool gives_carry>
+void with_carry(const Instruction &op, const Warp &warp, Mask mask)
 {
-    FOR_LANES(lane, mask) {
+    FOR_LANES (lane, mask) {
         auto get = [&](int n) -> u64 { return u32(warp[op.operands[n]][lane]); };
         u64 carry = takes_carry ? warp[CARRY][lane] : 0, product = get(1) * get(2);
-        u64 sum = kind == '+' ? get(1) + get(2) + carry : kind == '-' ? get(1) - get(2) - carry : (kind == 'l' ? u32(product) : product >> 32) + get(3) + carry;
+        u64 sum = kind == '+'   ? get(1) + get(2) + carry
+                  : kind == '-' ? get(1) - get(2) - carry
+                                : (kind == 'l' ? u32(product) : product >> 32) + get(3) + carry;
         warp[op.operands[0]][lane] = u32(sum);
-        if (gives_carry)
-            warp[CARRY][lane] = sum >> 32 & 1;
+        if (gives_carry) warp[CARRY][lane] = sum >> 32 & 1;
     }
 }
 template <char kind> Run with_carry(const Opcode &op)
 {
-    return !op[0].ends_with('c') ? with_carry<kind, false, true> : op.has("cc") ? with_carry<kind, true, true> : with_carry<kind, true, false>;
+    return !op[0].ends_with('c') ? with_carry<kind, false, true>
+           : op.has("cc")        ? with_carry<kind, true, true>
+                                 : with_carry<kind, true, false>;
 }
 
 template <class To, class From, double (*round)(double)> Run rounded()
@@ -161,8 +172,12 @@ template <class To, class From, double (*round)(double)> Run rounded()
         double whole = round(value);
         if constexpr (std::is_integral_v<To>) { // it saturates, and NaN gives 0
             using Limits = std::numeric_limits<To>;
-            return whole != whole ? To(0) : whole <= Limits::min() ? Limits::min() : whole >= double(Limits::max()) ? Limits::max() : To(whole);
-        } else
+            return whole != whole                   ? To(0)
+                   : whole <= Limits::min()         ? Limits::min()
+                   : whole >= double(Limits::max()) ? Limits::max()
+                                                    : To(whole);
+        }
+        else
             return To(whole);
     });
 }
@@ -185,7 +200,8 @@ template <Space space> char *locate(const Warp &warp, int lane, u64 address, siz
     if (space == GLOBAL)
         return REQUIRE(on_device((char *)address) && address % size == 0, ILLEGAL_ADDRESS), (char *)address;
     if (space == LOCAL)
-        return REQUIRE(address + size <= warp.local_size, ILLEGAL_ADDRESS), warp.local + lane * warp.local_size + address;
+        return REQUIRE(address + size <= warp.local_size, ILLEGAL_ADDRESS),
+               warp.local + lane * warp.local_size + address;
     auto &memory = space == SHARED ? warp.block->shared : warp.block->parameters;
     return REQUIRE(u32(address) + size <= memory.size(), ILLEGAL_ADDRESS), memory.data() + u32(address);
 }
@@ -195,7 +211,7 @@ template <class T, Space space> Run memory_access(const Opcode &op)
     if (op[0] == "ld")
         return [](const Instruction &op, const Warp &warp, Mask mask) {
             size_t count = op.operands.size() - 1;
-            FOR_LANES(lane, mask) {
+            FOR_LANES (lane, mask) {
                 T *values = (T *)locate<space>(warp, lane, warp[op.operands[0]][lane] + op.offset, count * sizeof(T));
                 for (size_t n = 0; n < count; n++)
                     warp[op.operands[n + 1]][lane] = to_bits(values[n]);
@@ -205,16 +221,15 @@ template <class T, Space space> Run memory_access(const Opcode &op)
         return [](const Instruction &op, const Warp &warp, Mask mask) {
             size_t count = op.operands.size() - 1;
             bool is_spoiled = space == GLOBAL && !std::is_integral_v<T> && writes_nan;
-            FOR_LANES(lane, mask) {
+            FOR_LANES (lane, mask) {
                 T *values = (T *)locate<space>(warp, lane, warp[op.operands[0]][lane] + op.offset, count * sizeof(T));
                 for (size_t n = 0; n < count; n++)
                     values[n] = from_bits<T>(is_spoiled ? ~u64() : warp[op.operands[n + 1]][lane]);
             }
         };
-    if (!op.has("add") && !op.has("cas"))
-        return nullptr;
+    if (!op.has("add") && !op.has("cas")) return nullptr;
     return [](const Instruction &op, const Warp &warp, Mask mask) {
-        FOR_LANES(lane, mask) {
+        FOR_LANES (lane, mask) {
             auto get = [&](int n) { return from_bits<T>(warp[op.operands[n]][lane]); };
             T &value = *(T *)locate<space>(warp, lane, warp[op.operands[1]][lane] + op.offset, sizeof(T)), old = value;
             bool is_sum = op.operands.size() == 3;
@@ -229,8 +244,9 @@ template <char mode> void shuffle(const Instruction &op, const Warp &warp, Mask 
 {
     Row values;
     memcpy(values, warp[op.operands[2]], sizeof values);
-    FOR_LANES(each_lane, mask) {
-        int lane = each_lane, step = warp[op.operands[3]][lane] & 31, bounds = warp[op.operands[4]][lane], segment = bounds >> 8 & 31;
+    FOR_LANES (each_lane, mask) {
+        int lane = each_lane, step = warp[op.operands[3]][lane] & 31, bounds = warp[op.operands[4]][lane],
+            segment = bounds >> 8 & 31;
         int lowest = lane & segment, limit = lowest | (bounds & 31 & ~segment);
         int source = mode == 'u' ? lane - step : mode == 'd' ? lane + step : lowest | (step & ~segment);
         bool exists = mode == 'u' ? source >= limit : source <= limit;
@@ -243,16 +259,19 @@ static Run across_lanes(const Opcode &op)
 {
     if (op[0] == "shfl")
         return op.has("up") ? shuffle<'u'> : op.has("down") ? shuffle<'d'> : op.has("idx") ? shuffle<'i'> : nullptr;
-    if (op.has("warp"))
-        return [](const Instruction &, const Warp &, Mask) {};
+    if (op.has("warp")) return [](const Instruction &, const Warp &, Mask) {};
     if (op.has("red") && op.has("and"))
-        return [](const Instruction &op, const Warp &warp, Mask mask) { FOR_LANES(lane, mask) warp[op.operands[0]][lane] = warp.block->all; };
-    if (!op.has("ballot"))
-        return nullptr;
+        return [](const Instruction &op, const Warp &warp, Mask mask) {
+            FOR_LANES (lane, mask)
+                warp[op.operands[0]][lane] = warp.block->all;
+        };
+    if (!op.has("ballot")) return nullptr;
     return [](const Instruction &op, const Warp &warp, Mask mask) {
         u32 votes = 0;
-        FOR_LANES(lane, mask) votes |= (warp[op.operands[1]][lane] & 1) << lane;
-        FOR_LANES(lane, mask) warp[op.operands[0]][lane] = votes & warp[op.operands[2]][lane];
+        FOR_LANES (lane, mask)
+            votes |= (warp[op.operands[1]][lane] & 1) << lane;
+        FOR_LANES (lane, mask)
+            warp[op.operands[0]][lane] = votes & warp[op.operands[2]][lane];
     };
 }
 
@@ -274,30 +293,39 @@ static Run find(const Opcode &op)
         });
     if (name == "unpack" && type == "b64")
         return [](const Instruction &op, const Warp &warp, Mask mask) {
-            FOR_LANES(lane, mask) {
+            FOR_LANES (lane, mask) {
                 u64 whole = warp[op.operands[2]][lane];
                 warp[op.operands[0]][lane] = u32(whole), warp[op.operands[1]][lane] = whole >> 32;
             }
         };
     if (op.has("cc") || name == "addc" || name == "subc" || name == "madc")
-        return type != "u32" ? nullptr : name[0] == 'a' ? with_carry<'+'>(op) : name[0] == 's' ? with_carry<'-'>(op) : op.has("lo") ? with_carry<'l'>(op) : with_carry<'h'>(op);
+        return type != "u32"    ? nullptr
+               : name[0] == 'a' ? with_carry<'+'>(op)
+               : name[0] == 's' ? with_carry<'-'>(op)
+               : op.has("lo")   ? with_carry<'l'>(op)
+                                : with_carry<'h'>(op);
     if (name == "set" && op.has("eq") && type == "f16") return each([](half a, half b) { return half(a == b); });
-    if (name == "fma" && type == "f16") return each([](half a, half b, half c) { return half(double(a) * double(b) + double(c)); });
+    if (name == "fma" && type == "f16")
+        return each([](half a, half b, half c) { return half(double(a) * double(b) + double(c)); });
     return by_type(type, [&]<class T>(T) -> Run {
         if (name == "cvt") return by_type(op.end()[-2], [&]<class To>(To) { return conversion<To, T>(op); });
         if (name == "setp") return comparison<T>(op[1]);
         if (name == "ld" || name == "st" || name == "atom")
-            return op.has("shared") ? memory_access<T, SHARED>(op) : op.has("local") ? memory_access<T, LOCAL>(op) : op.has("param") ? memory_access<T, PARAMETERS>(op) : memory_access<T, GLOBAL>(op);
-        if constexpr (std::is_integral_v<T>) return on_integers<T>(op);
-        else if constexpr (sizeof(T) > 2) return on_floats<T>(op);
+            return op.has("shared")  ? memory_access<T, SHARED>(op)
+                   : op.has("local") ? memory_access<T, LOCAL>(op)
+                   : op.has("param") ? memory_access<T, PARAMETERS>(op)
+                                     : memory_access<T, GLOBAL>(op);
+        if constexpr (std::is_integral_v<T>)
+            return on_integers<T>(op);
+        else if constexpr (sizeof(T) > 2)
+            return on_floats<T>(op);
         return nullptr;
     });
 }
 
 Run semantics(const std::vector<string> &opcode)
 {
-    if (Run run = find({opcode}))
-        return run;
+    if (Run run = find({opcode})) return run;
     string text;
     for (const string &part : opcode)
         text += part + " ";
