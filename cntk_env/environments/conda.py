@@ -49,6 +49,14 @@ class CondaEnvironment(Environment):
         return None
 
 
+def _listed_files(info: Path) -> Iterator[str]:
+    """The oldest packages have only the first list, and the newest only the second."""
+    for listing in info.glob("files"):
+        yield from listing.read_text("utf-8").splitlines()
+    for listing in info.glob("paths.json"):
+        yield from (entry["_path"] for entry in files.read_json(listing)["paths"])
+
+
 def _files_of_cached_packages(site_packages: Path) -> Iterator[str]:
     """An installer that was stopped has linked files that no record lists, but its cache does."""
     home = Home.locate()
@@ -58,11 +66,10 @@ def _files_of_cached_packages(site_packages: Path) -> Iterator[str]:
             if "info" not in subfolders:
                 continue
             subfolders.clear()
-            for listing in Path(folder).glob("info/files"):
-                for name in listing.read_text("utf-8").splitlines():
-                    root, _, rest = name.partition("/")  # these two are of noarch packages
-                    places = {"site-packages": site_packages, "python-scripts": Path("bin")}
-                    yield str(places[root] / rest) if root in places else name
+            for name in _listed_files(Path(folder, "info")):
+                root, _, rest = name.partition("/")  # these two are of noarch packages
+                places = {"site-packages": site_packages, "python-scripts": Path("bin")}
+                yield str(places[root] / rest) if root in places else name
             for link in Path(folder).glob("info/link.json"):
                 points = files.read_json(link).get("noarch", {}).get("entry_points") or []
                 yield from ("bin/" + point.partition("=")[0].strip() for point in points)

@@ -36,7 +36,7 @@ def test_an_environment_with_conda_itself_is_left_alone():
 def test_an_unfinished_conda_environment_is_known_by_the_package_cache(tmp_path):
     prefix, cache = tmp_path / "env", Home.locate() / "pkgs"
     write(cache / "python-3.6-0/info/files", "bin/python\nlib/python3.6/os.py\n")
-    write(cache / "tool-1-0/info/files", "site-packages/tool.py\n")
+    write(cache / "tool-1-0/info/paths.json", '{"paths": [{"_path": "site-packages/tool.py"}]}')
     write(cache / "tool-1-0/info/link.json", '{"noarch": {"entry_points": ["tool = tool:main"]}}')
     for name in (UNFINISHED, "bin/python", "bin/tool", "lib/python3.6/site-packages/tool.py"):
         write(prefix / name)
