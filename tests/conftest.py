@@ -3,6 +3,20 @@ import os
 import pytest
 from support import scratch_variables
 
+# Two workers run the tests. Each keeps to its own files, so that few environments are made twice.
+# These are the first worker's. It builds the usual packages, while the other does the quick tests.
+FIRST_LANE = ("a_month", "activation", "conda_settings", "doctor_packages", "notebooks", "plugin")
+FIRST_LANE += ("software_gpu", "first_check", "suite")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        name = item.path.stem.removeprefix("test_")
+        is_first = item.path.parent.name == "real" and name in FIRST_LANE
+        item.add_marker(pytest.mark.xdist_group("first" if is_first else "second"))
+    items.sort(key=lambda item: "real" in item.path.parts)
+
 
 @pytest.fixture(autouse=True)
 def user(tmp_path, monkeypatch):
@@ -31,6 +45,7 @@ def pytest_terminal_summary(terminalreporter):
 
 
 def pytest_sessionfinish(session):
-    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")  # a worker has none
+    skipped = reporter and reporter.stats.get("skipped")
     if skipped and session.config.getoption("--leave-none-out"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

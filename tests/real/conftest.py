@@ -5,11 +5,14 @@ CNTK_ENV_TEST_STATE names a folder that keeps them between runs. Without it the 
 
 import os
 import shutil
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 import pytest
 from support import NEWEST, ROOT, hiding, needs_root, run, scratch_variables, tool
+
+from cntk_env.system import files
 
 KEPT_STATE = os.environ.get("CNTK_ENV_TEST_STATE")
 
@@ -17,19 +20,25 @@ KEPT_STATE = os.environ.get("CNTK_ENV_TEST_STATE")
 class Site:
     """A machine with the channel built on it. Its environments must not be changed: copy them."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, shared):
+        """The folder is this worker's own. The state folder is shared with the other worker."""
+        self.folder, self.state = folder, Path(KEPT_STATE or shared / "state")
         self.variables = scratch_variables(folder)
-        self.state = Path(KEPT_STATE or folder / "state")
         self.variables |= {"CNTK_ENV_HOME": self.state, "MAMBA_ROOT_PREFIX": folder / "mamba"}
         self.channel = (self.state / "channel").as_uri()
         self.build, self.stack = cache(self._build), cache(self._stack)
-        shutil.rmtree(self.state / "envs", ignore_errors=True)  # of an earlier run
-        self.first_run = tool("create", env=self.variables)
 
-        self.tools = folder / "tools"
+        # The README's first command makes the state folder. test_a_month.py goes on from there.
+        self.first_user = scratch_variables(shared / "first user") | {"CNTK_ENV_HOME": self.state}
+        self.first_output = shared / "first output"
+        with files.lock(shared / "first lock", "Waiting for the other worker"):
+            if not self.first_output.exists():
+                shutil.rmtree(self.state / "envs", ignore_errors=True)  # of an earlier run
+                self.first_output.write_text(tool("create", env=self.first_user).stdout)
+
+        self.tools, cache_of_its_own = folder / "tools", {"CONDA_PKGS_DIRS": folder / "pkgs"}
         conda = [self.state / "toolchain/bin/conda", "create", "-yq", "-p", self.tools]
-        run(*conda, "mamba", "micromamba", "powershell", env=self.variables)
+        run(*conda, "mamba", "micromamba", "powershell", env=self.variables | cache_of_its_own)
         self.micromamba = self.tools / "bin/micromamba"
 
     def _build(self, *flags):
@@ -54,9 +63,9 @@ class Site:
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
+def site(tmp_path_factory, worker_id):
     folder = tmp_path_factory.mktemp("site")
-    yield Site(folder)
+    yield Site(folder, folder.parent if worker_id == "master" else folder.parent.parent)
     shutil.rmtree(folder)
 
 
@@ -123,11 +132,15 @@ def as_wsl(tmp_path):
 
 
 @pytest.fixture
-def lacking(site, tmp_path, user):
+def lacking(site, tmp_path, user, request):
     """The variables of a user whose channel lacks one quick package."""
     site.build()
     state = tmp_path / "state"
     state.mkdir()
+    # It borrows the site's toolchain and cache, so nothing else may build meanwhile.
+    held = ExitStack()
+    held.enter_context(files.lock(site.state / "lock", "Waiting for the other worker"))
+    request.addfinalizer(held.close)
     run("cp", "-al", site.state / "channel", site.state / "cntk-env.json", state)
     for index in [*state.glob("channel/**/*.json"), *state.glob("channel/*/.cache/*")]:
         copy = shutil.copy(index, tmp_path / "copy")  # some are changed in place

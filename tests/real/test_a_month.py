@@ -27,12 +27,12 @@ def labels(conda, prefix, env):
 
 
 def test_a_month(site, request, tmp_path):
-    env, first = site.variables, site.state / "envs/cntk-py36"
+    env, first = site.first_user, site.state / "envs/cntk-py36"
     condarc = write(Path(env["HOME"], ".condarc"), CONDARC)
 
     # The README's first command has run, with no conda on the machine.
-    assert TRAINED in site.first_run.stdout
-    activate = site.first_run.stdout.splitlines()[-1]
+    assert TRAINED in site.first_output.read_text()
+    activate = site.first_output.read_text().splitlines()[-1]
     result = run("bash", "-c", f"{activate} && which python cntk-env", env=env)
     assert result.stdout.split() == [f"{first}/bin/{name}" for name in ("python", "cntk-env")]
     assert TRAINED in result.stderr

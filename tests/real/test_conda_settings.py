@@ -64,6 +64,7 @@ def test_conda_env_create_on_each_yml(site, from_yml, builder, tag, tmp_path):
     assert settings.read_text() == '{"backend": "tensorflow"}'
 
 
+@pytest.mark.slow
 def test_an_export_from_history_is_created_again(site, conda, builder, tmp_path):
     """The export is the line of docs/channel.md."""
     tool("channel", "register", env=builder)

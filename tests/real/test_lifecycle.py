@@ -99,6 +99,7 @@ def test_what_a_killed_create_left_is_removed(site, builder, kind, tmp_path):
     assert not prefix.exists(), removed
 
 
+@pytest.mark.slow
 def test_conda_creates_at_a_prefix_with_a_space(site, conda, builder, tmp_path):
     prefix = tmp_path / "my envs/cntk"
     created = tool("create", "--cpu", "-p", prefix, env=builder | {"CONDA_EXE": conda})

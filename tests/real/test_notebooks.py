@@ -90,7 +90,9 @@ def test_jupyterlabs_launcher_offers_it(site, tmp_path):
         address = r"http://127\S+token=[0-9a-f]+"
         url = next(found[0] for line in server.stderr if (found := re.search(address, line)))
         with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            env = os.environ | {"TMPDIR": "/tmp"}  # ours is too long for the name of a socket
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=env)
+            page = browser.new_page()
             page.set_default_timeout(120_000)
             page.goto(url)
             page.locator('.jp-LauncherCard[title="CNTK 2.7 (Python 3.6, CPU)"]').first.click()

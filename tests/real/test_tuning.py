@@ -2,7 +2,7 @@ import os
 
 import proofs
 import pytest
-from support import PROGRAMS, needs_namespaces, program, run, sandbox, write
+from support import PROGRAMS, needs_namespaces, program, run, sandbox, slow, write
 
 from cntk_env.system import host
 
@@ -21,10 +21,10 @@ def test_the_path_suits_the_processor_and_changes_no_result(site):
     ("processor", "variables", "path"),
     [
         ("EPYC", {}, "AVX2"),
-        ("EPYC", OFF, "Architecture processors"),
-        ("EPYC", {"MKL_ENABLE_INSTRUCTIONS": "SSE4_2"}, "SSE4.2"),
+        slow("EPYC", OFF, "Architecture processors"),
+        slow("EPYC", {"MKL_ENABLE_INSTRUCTIONS": "SSE4_2"}, "SSE4.2"),
         ("Opteron_G5", {}, "Architecture processors"),  # AMD, with no AVX2
-        ("Nehalem", {}, "SSE4.2"),
+        slow("Nehalem", {}, "SSE4.2"),
     ],
 )
 def test_each_processor_gets_code_that_it_can_run(site, processor, variables, path):
