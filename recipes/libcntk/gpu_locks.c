@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 #define CARD_LOCK "/var/lock/CNTK_exclusive_lock_for_GPU_"
-#define CHOICE_LOCK "/var/lock/DBN.exe GPGPU querying lock"
+#define CHOICE_LOCK "/var/lock/CNTK_device_allocation_lock"
 #define MOST_SEATS 256
 
 static __thread int seat, last_opened; /* the seat is 0, except while CNTK chooses */

@@ -65,7 +65,7 @@ def test_the_thorough_check_passes(site, python, card):
         ("nan:_adam", f"The results of learner adam {WHERE} are NaN"),
         ("no-image:_launchTensorOp", "CUDA failure 48: no kernel image is available"),
         ("no-image:cublasDgemm", f"Computing float64 product {WHERE} failed: CUBLAS failure 13"),
-        ("memory:1500", f"large product {WHERE} failed: CUDA failure 2: out of memory"),
+        ("memory:1500", f"{WHERE} failed: RuntimeError: CUDA failure 2: out of memory"),
         ("hang:cudnnConvolutionBackwardData", f"3x3 convolution {WHERE} gave no answer in 25 s"),
     ],
 )

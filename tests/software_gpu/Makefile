@@ -19,7 +19,7 @@ $(addprefix $(OUT)/,$(LIBRARIES)): $(DRIVER_FILE)
 
 # One file is both of the driver's libraries, and holds the machine.
 $(DRIVER_FILE): $(call objects,machine.cpp driver.cpp)
-	$(CXX) -shared -o $@ $^ -Wl,-soname,libcuda.so.1
+	$(CXX) -shared -o $@ $^ -Wl,-soname,libcuda.so.1,-Bsymbolic-functions
 	ln -sf $(@F) $(OUT)/libcuda.so.1
 	ln -sf $(@F) $(OUT)/libnvidia-ml.so.1
 

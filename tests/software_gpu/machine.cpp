@@ -3,7 +3,6 @@
 #include <cstring>
 #include <map>
 #include <mutex>
-#include <regex>
 #include <sstream>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -33,11 +32,10 @@ const std::vector<Card> &visible_cards()
         std::vector<Card> found;
         std::istringstream list(setting("CUDA_VISIBLE_DEVICES"));
         for (std::string entry; getline(list, entry, ',');) {
-            std::smatch parts;
-            if (!regex_match(entry, parts, std::regex("(?:(?:GPU|MIG)-.*)?(\\d)")) ||
-                stoul(parts[1]) >= all_cards().size())
+            bool is_uuid = entry.starts_with("GPU-") || entry.starts_with("MIG-");
+            if ((entry.size() != 1 && !is_uuid) || size_t(entry.back() - '0') >= all_cards().size())
                 break;
-            found.push_back(all_cards()[stoul(parts[1])]);
+            found.push_back(all_cards()[entry.back() - '0']);
         }
         return found;
     }();
