@@ -71,6 +71,7 @@ def scratch_variables(folder):
         "CNTK_ENV_HOME": str(folder / "state"),
         "PATH": f"{TOOL.parent}:{SYSTEM_PATH}",
         "LANG": "C.UTF-8",
+        "KMP_BLOCKTIME": "0",  # CNTK's waiting threads leave the processors to the other worker
         "TMPDIR": str(folder / "tmp"),
     }
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from support import NEWEST, ROOT, hiding, needs_root, run, scratch_variables, tool
+from support import NEWEST, ROOT, TOOL, hiding, needs_root, run, scratch_variables, tool
 
 from cntk_env.system import files
 
@@ -42,7 +42,8 @@ class Site:
         self.micromamba = self.tools / "bin/micromamba"
 
     def _build(self, *flags):
-        return tool("channel", "build", *flags, env=self.variables)
+        """It gives way to the other worker, whose first activations have only seconds."""
+        return run("nice", TOOL, "channel", "build", *flags, env=self.variables)
 
     def install(self, prefix, *specs, action="create", **options):
         channels = ["--override-channels", "-c", self.channel, "-c", "conda-forge"]

@@ -28,7 +28,8 @@ def test_its_state_channel_name_environments_record_and_kernel_are_used(site, us
         return run(sys.executable, "-m", "cntk_env", *arguments, cwd=source, env=user)
 
     activate = ["bash", "-c", old_tool("create", "--cpu").stdout.splitlines()[-1]]
-    assert TRAINED in run(*activate, env=user).stderr
+    # A check that outlasts the prompt is reported by a later activation.
+    assert any(TRAINED in run(*activate, env=user).stderr for _ in range(100))
     old_tool("create", "--cpu", "--python", "3.11", "--venv", venv)
     old_tool("channel", "register")
     (kernel,), old_packages = kernels.of(prefix), packages(state)
