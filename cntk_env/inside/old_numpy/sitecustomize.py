@@ -20,7 +20,7 @@ REWRITTEN = {
     "np.atleast_1d(forward)": "forward if isinstance(forward, list) else np.atleast_1d(forward)",
     "[1:3], data[0:2])]": "[1:3], data[0:2])[0]]",
     "[0:2], data[3:5])]": "[0:2], data[3:5])[0]]",
-    "[0][0], data[4])]": "[0][0], data[4])[0]]",
+    "[0][0], data[4])": "[0][0], data[4])[0]",
     # It counts in memory that it has not cleared, which current numpy has used before.
     "observed_frequency = np.empty_like": "observed_frequency = np.zeros_like",
 }
