@@ -21,6 +21,7 @@ with toolchain.exclusive(Home.locate()):
     store.Store(Home.locate() / "channel").prepare()
 found = [Environment(Path(name).absolute()) for name in ("conda", "venv")]
 old = catalog.data()
+old["releases"]["2.7"]["patches"][2:] = []  # later ones may follow
 print(json.dumps([
     [(e.title, e.is_venv, isinstance(e, Environment)) for e in found],
     [e == locate.find(None, e.prefix) for e in found],

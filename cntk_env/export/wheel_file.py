@@ -5,8 +5,6 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wheel.wheelfile import WheelFile
-
 NATIVE = "py2.py3-none-linux_x86_64"  # not manylinux: the libraries go outside site-packages
 LABEL = "+cntkenv."
 
@@ -43,6 +41,8 @@ class Wheel:
 
     def write(self, folder: Path) -> None:
         """The version holds a hash of the inputs, so a file of this name is this wheel."""
+        from wheel.wheelfile import WheelFile  # Windows' package lacks it, and needs only LABEL
+
         path = folder / f"{self._stem}-{self.tag}.whl"
         if path.exists():
             return
