@@ -59,8 +59,8 @@ def test_its_state_channel_name_environments_record_and_kernel_are_used(site, us
     # Once this release has built, the environment's own, older tool cannot outbid it.
     assert TRAINED in tool("create", "--cpu", "-n", "new").stdout
     assert set(old_packages) < set(packages(state))
-    run(prefix / "bin/cntk-env", "create", "--cpu", "-p", tmp_path / "by the old tool", env=user)
-    (record,) = tmp_path.glob("by the old tool/conda-meta/cntk-env-0*.json")
+    run(prefix / "bin/cntk-env", "create", "--cpu", "-p", tmp_path / "by-the-old-tool", env=user)
+    (record,) = tmp_path.glob("by-the-old-tool/conda-meta/cntk-env-0*.json")
     assert record.name == next(state.glob("envs/new/conda-meta/cntk-env-0*.json")).name
     for each in (prefix, venv):
         tool("remove", "-p", each)
