@@ -1,7 +1,6 @@
 """CNTK itself, on Windows."""
 
 import json
-import re
 from pathlib import Path
 
 import pefile
@@ -19,7 +18,7 @@ def test_each_package_passes_its_own_test(wine, stack, python, device):
     """conda-build packs these, but cannot run them from Linux."""
     prefix = stack(python, device)
     records = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
-    ours = [record for record in records if re.match("file:(?!.*/dependencies/)", record["url"])]
+    ours = [record for record in records if "/channel/win-64/" in record["url"]]
     assert {"numpy", "libcntk", "cntk-msvcr120"} <= {record["name"] for record in ours}
     for record in ours:
         (test,) = wine.drive.glob(f"mamba/pkgs/**/{Path(record['fn']).stem}/info/test/test_*.py")
