@@ -18,6 +18,7 @@ PLACES = {
 @pytest.fixture(scope="session")
 def wine(site, request):
     wine = Wine(site.folder / "windows")
+    request.addfinalizer(wine.stop)
     # The slow tests have every stack. Without them, one is enough.
     items = [item for item in request.session.items if "wine" in item.fixturenames]
     is_slow = any(item.get_closest_marker("slow") for item in items)
@@ -29,8 +30,7 @@ def wine(site, request):
     shutil.copytree(client / "Library/bin", wine.drive / "mamba")
     wine.state.mkdir(parents=True)
     run("cp", "-r", site.state / "channel", wine.state)
-    yield wine
-    wine.stop()
+    return wine
 
 
 @pytest.fixture(scope="session")
