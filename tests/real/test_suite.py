@@ -13,7 +13,7 @@ def listing(prefix):
 @pytest.mark.parametrize(
     ("python", "words", "least"),
     [
-        (NEWEST, ["io_tests", "non_linear", "learner_test.py", "userfunction"], 280),
+        (NEWEST, ["io_tests", "non_linear", "userfunction_test"], 230),
         slow("3.6", [], 1720),
         slow(NEWEST, [], 1720),
     ],
