@@ -78,6 +78,7 @@ def run(home: LockedHome, arguments: Command, log: Path, what: str) -> None:
     bin_folder = home / "toolchain" / "bin"
     inherited = clients.child_environment(PYTHONNOUSERSITE="1")
     env = {name: value for name, value in inherited.items() if not USERS_SETTING.match(name)}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile all of conda
     env["PATH"] = os.pathsep.join([str(bin_folder), os.environ.get("PATH", os.defpath)])
     env["CONDA_PKGS_DIRS"] = str(home / "pkgs")
     env |= {"CONDA_LOCAL_REPODATA_TTL": "3600", "CONDA_REGISTER_ENVS": "false"}

@@ -93,6 +93,8 @@ def add_to_index(packages: Iterable[dict[str, Any]], folder: Path) -> None:
 
 
 def run_and_exit(work: Callable[[Path], None]) -> None:
+    # conda unpacks in new processes, each of which would first import the whole worker again.
+    del sys.modules["__main__"].__file__
     status = 0
     try:
         work(Path(sys.argv[1]))
