@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "run a command in the activated environment",
     "check": "train FeedForwardNet, or run CNTK's own tests",
     "doctor": "find out why an environment does not work, and repair it",
+    "cuda": "switch an environment to another CUDA, and compile CNTK for the card",
     "source": "use an environment to build and run a clone of CNTK",
     "kernel": "manage the kernels that your own Jupyter lists",
     "channel": "build and register the conda channel",
@@ -26,7 +27,7 @@ COMMANDS = {
 }
 # Called by the activation hook and by kernel specs.
 INTERNAL = ("first-check", "kernel-start")
-LINUX_ONLY = ("source", "wheels", "pack", "dockerfile")
+LINUX_ONLY = ("cuda", "source", "wheels", "pack", "dockerfile")
 
 
 def build_parser(only: Sequence[str] | None = None) -> argparse.ArgumentParser:

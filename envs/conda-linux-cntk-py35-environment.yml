@@ -1,5 +1,6 @@
 # Written by `cntk-env envs` from recipes/catalog.yaml. Before you use it, run
 #     cntk-env channel build --python 3.5 && cntk-env channel register
+# That builds the CUDA that suits this machine's card. To name one, add cntk-cuda=10, 12 or 13 below.
 # Unregistered, `ourchannel` means whoever owns that name on the public host.
 name: cntk-py35
 channels:

@@ -287,7 +287,38 @@ pythons:
 
 # The CUDA runtimes. The compute capabilities are from cuobjdump: the oldest that has any code, and
 # the newest that cuBLAS and cuDNN hold compiled code for. The drivers are the oldest that work.
+# Those that cntk-cuda-bridge leads to also have:
+#   libraries, headers: conda-forge's packages
+#   wheels:             NVIDIA's own wheels of those libraries
+#   families:           one capability of each family of cards, whose code the whole family runs
 cudas:
+  "13":
+    cudnn: "9"
+    nccl: "2"
+    oldest_capability: "7.5"
+    native_capability: "12.1"
+    drivers: {linux-64: "580.65"}
+    families: &families ["8.0", "9.0", "10.0", "12.0"]
+    headers: &headers [libcublas-dev, libcudnn-dev, libcurand-dev, libcusparse-dev]
+    libraries: ["cuda-version >=13,<14", libcublas, "libcudnn >=9.10,<10", libcurand, libcusparse,
+                "nccl >=2.26,<3", libnvjitlink, libnvfatbin]
+    wheels: [nvidia-cublas==13.*, nvidia-cudnn-cu13==9.*, nvidia-curand==10.4.*,
+             "nvidia-cusparse>=12.6,<13", nvidia-nccl-cu13==2.*, nvidia-nvjitlink==13.*,
+             nvidia-nvfatbin==13.*, nvidia-cuda-nvrtc==13.*]
+  "12":
+    cudnn: "9"
+    nccl: "2"
+    oldest_capability: "7.0"
+    native_capability: "12.1"
+    drivers: {linux-64: "525.60"}
+    families: *families
+    headers: *headers
+    # cuDNN 9.11 dropped Volta.
+    libraries: ["cuda-version >=12.9,<13", libcublas, "libcudnn >=9.10,<9.11", libcurand, libcusparse,
+                "nccl >=2.26,<3", libnvjitlink, libnvfatbin]
+    wheels: [nvidia-cublas-cu12==12.9.*, nvidia-cudnn-cu12==9.10.*, nvidia-curand-cu12==10.3.*,
+             nvidia-cusparse-cu12==12.5.*, nvidia-nccl-cu12==2.*, nvidia-nvjitlink-cu12==12.9.*,
+             nvidia-nvfatbin-cu12==12.9.*, nvidia-cuda-nvrtc-cu12==12.9.*]
   "10.0":
     cudnn: "7.3.1"
     nccl: "2.3.5"
@@ -304,10 +335,12 @@ cudas:
 # CNTK's releases, newest first, with Microsoft's wheels by platform and Python.
 # The CPU and GPU wheels of a release differ only under cntk/libs, and the wheels for different
 # Pythons only in the extension, so one GPU wheel serves every Python.
+# bridges: the other CUDAs that it can use on Linux, the preferred one first
 releases:
   "2.7":
     mkl_dnn: "0.14"
     cuda: "10.0"
+    bridges: ["13", "12"]
     patches: [no-false-warnings, keep-library-path, sparse-data]
     wheels:
       linux-64:

@@ -2,6 +2,7 @@
 cntk_release: ["2.7"]
 python: ["3.6"]
 device: [cpu]
+cuda: ["10.0"]
 
 # The private Python of the cntk-env package. The tests of native packages load them from it too.
 tool_python: ["3.12"]

@@ -1,4 +1,7 @@
-"""step_cntk.py MODEL: prints the best time of a training step, and the last loss, as JSON."""
+"""step_cntk.py MODEL [cpu|gpu] [SHRINK]: prints a training step's best time, and the last loss.
+
+SHRINK divides the sizes, for the software GPU.
+"""
 
 import json
 import sys
@@ -15,31 +18,42 @@ if MYPY:
 STEPS = 12
 
 
-def mlp():
-    # type: () -> Tuple[Any, Any, Tuple[int, ...]]
-    x = cntk.input_variable(1024)
-    hidden = [layers.Dense(2048, activation=cntk.relu) for _ in range(2)]
-    return x, layers.Sequential(hidden)(x), (256, 1024)
+def mlp(shrink):
+    # type: (int) -> Tuple[Any, Any, Tuple[int, ...]]
+    x = cntk.input_variable(1024 // shrink)
+    hidden = [layers.Dense(2048 // shrink, activation=cntk.relu) for _ in range(2)]
+    return x, layers.Sequential(hidden)(x), (256 // shrink,) + x.shape
 
 
-def cnn():
-    # type: () -> Tuple[Any, Any, Tuple[int, ...]]
+def cnn(shrink):
+    # type: (int) -> Tuple[Any, Any, Tuple[int, ...]]
     x = cntk.input_variable((3, 32, 32))
-    a, b, c = (layers.Convolution2D(3, n, activation=cntk.relu, pad=True) for n in (64, 64, 128))
+    a, b, c = (
+        layers.Convolution2D(3, n // shrink, activation=cntk.relu, pad=True) for n in (64, 64, 128)
+    )
     first, second = (layers.MaxPooling((2, 2), strides=2) for _ in range(2))
-    return x, layers.Sequential([a, b, first, c, second])(x), (32, 3, 32, 32)
+    return x, layers.Sequential([a, b, first, c, second])(x), (32 // shrink,) + x.shape
 
 
-def lstm():
-    # type: () -> Tuple[Any, Any, Tuple[int, ...]]
-    x = cntk.sequence.input_variable(256)
-    return x, layers.Fold(layers.LSTM(512))(x), (64, 20, 256)
+def lstm(shrink):
+    # type: (int) -> Tuple[Any, Any, Tuple[int, ...]]
+    x = cntk.sequence.input_variable(256 // shrink)
+    return x, layers.Fold(layers.LSTM(512 // shrink))(x), (64 // shrink, 20) + x.shape
 
 
-def main(name):
-    # type: (str) -> None
-    cntk.try_set_default_device(cntk.cpu())
-    x, body, shape = {"mlp": mlp, "cnn": cnn, "lstm": lstm}[name]()
+def cudnn_lstm(shrink):
+    # type: (int) -> Tuple[Any, Any, Tuple[int, ...]]
+    x = cntk.sequence.input_variable(256 // shrink)
+    weights = cntk.parameter((cntk.InferredDimension, 512 // shrink), cntk.glorot_uniform())
+    last = cntk.sequence.last(cntk.optimized_rnnstack(x, weights, 512 // shrink, 1))
+    return x, last, (64 // shrink, 20) + x.shape
+
+
+def main(name, device="cpu", shrink="1"):
+    # type: (str, str, str) -> None
+    assert cntk.try_set_default_device(cntk.gpu(0) if device == "gpu" else cntk.cpu())
+    builders = {"mlp": mlp, "cnn": cnn, "lstm": lstm, "cudnn-lstm": cudnn_lstm}
+    x, body, shape = builders[name](int(shrink))
     model, label = layers.Dense(10)(body), cntk.input_variable(10)
     learner = cntk.sgd(model.parameters, cntk.learning_parameter_schedule(0.01))
     trainer = cntk.Trainer(model, cntk.cross_entropy_with_softmax(model, label), [learner])
@@ -52,9 +66,10 @@ def main(name):
     for _ in range(STEPS):
         start = time.time()
         trainer.train_minibatch(batch)
+        loss = trainer.previous_minibatch_loss_average  # reading it waits for a GPU
         times.append(time.time() - start)
-    print(json.dumps({"seconds": min(times), "loss": trainer.previous_minibatch_loss_average}))
+    print(json.dumps({"seconds": min(times), "loss": loss}))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

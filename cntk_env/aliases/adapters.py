@@ -119,6 +119,7 @@ def data() -> Any:
         old["sources"][pillow], python["runner"] = python.pop("pillow"), [*python["runner"], pillow]
     for release in old["releases"].values():
         cuda, wheels = cudas[release["cuda"]], release.pop("wheels")
+        release.pop("bridges", None)
         capability = {which: cuda[f"{which}_capability"] for which in ("oldest", "native")}
         release.update(cudnn=cuda["cudnn"], nccl=cuda["nccl"], capability=capability)
         for platform, driver in cuda["drivers"].items():

@@ -48,7 +48,7 @@ def load() -> Catalog:
 
 @dataclass(frozen=True)
 class Release:
-    """What a CNTK release asks of a GPU and its driver, on this system."""
+    """What a CNTK release asks of a GPU and its driver, with one CUDA and on this system."""
 
     name: str
     cuda: str
@@ -57,21 +57,34 @@ class Release:
     native_capability: str
     is_packaged: bool = True
 
+    @property
+    def is_bridged(self) -> bool:
+        return self.cuda != load().releases[self.name].cuda
+
+
+def cudas(release: str, platform: str = host.PLATFORM) -> list[str]:
+    """Names the CUDAs that a release can use: its own, and then those of the bridge."""
+    entry = load().releases[release]
+    return [entry.cuda, *(entry.bridges if platform == LINUX_64 else ())]
+
+
+def release_with(name: str, cuda: str = "") -> Release:
+    """With no CUDA named, it is the release's own."""
+    entry = load().releases[name]
+    used = load().cudas[cuda or entry.cuda]
+    needs = used.drivers[host.PLATFORM], used.oldest_capability, used.native_capability
+    return Release(name, cuda or entry.cuda, *needs, host.PLATFORM in entry.wheels)
+
 
 def releases() -> dict[str, Release]:
     """Returns them by name, newest first."""
-    found = {}
-    for name, entry in load().releases.items():
-        cuda = load().cudas[entry.cuda]
-        needs = cuda.drivers[host.PLATFORM], cuda.oldest_capability, cuda.native_capability
-        found[name] = Release(name, entry.cuda, *needs, host.PLATFORM in entry.wheels)
-    return found
+    return {name: release_with(name) for name in load().releases}
 
 
-def nearest_release(name: str | None) -> Release:
+def nearest_release(name: str | None, cuda: str = "") -> Release:
     """A hand-made environment may hold a CNTK that is none of ours."""
-    known, wanted = releases(), Version(name or default("release"))
-    return next((r for r in known.values() if Version(r.name) <= wanted), [*known.values()][-1])
+    known, wanted = list(load().releases), Version(name or default("release"))
+    return release_with(next((n for n in known if Version(n) <= wanted), known[-1]), cuda)
 
 
 def default(what: str) -> str:
@@ -98,6 +111,7 @@ class Variant:
     python: str
     device: str
     platform: str = host.PLATFORM
+    cuda: str = ""  # if none is named, the release's own is built, and the solver may choose
 
     def __post_init__(self) -> None:
         if re.fullmatch(r"[\d.]+t", self.python):
@@ -111,6 +125,17 @@ class Variant:
         if not supports(self.release, self.python, self.platform):
             where = " on Windows" if self.platform == WIN_64 else ""
             raise UsageError(f"CNTK {self.release} is not built for Python {self.python}{where}")
+        known = cudas(self.release, self.platform)
+        if self.cuda and self.cuda not in known:
+            choices = ", ".join(name.removesuffix(".0") for name in known)
+            raise UsageError(
+                f"CNTK {self.release} on {self.platform} cannot use CUDA {self.cuda}; "
+                f"choose from {choices}"
+            )
+
+    @property
+    def is_bridged(self) -> bool:
+        return self.cuda in load().releases[self.release].bridges
 
     @property
     def stack(self) -> str:
@@ -134,6 +159,8 @@ class Variant:
 
     def specs(self, full: bool) -> list[str]:
         specs = [f"python={self.python}", f"{self.stack}={self.release}", *self.packages(full)[1:]]
+        if self.cuda and len(cudas(self.release, self.platform)) > 1:
+            specs.append(f"cntk-cuda={self.cuda}")
         if full:
             specs += ["pip"] if self.pip_specs(full) else self.python_entry.full
         return specs

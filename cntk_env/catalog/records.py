@@ -21,6 +21,10 @@ class CudaEntry:
     oldest_capability: str
     native_capability: str
     drivers: Mapping[str, str]
+    families: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    wheels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class ReleaseEntry:
     cuda: str
     patches: tuple[str, ...]
     wheels: Mapping[str, Mapping[str, Source]]
+    bridges: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,8 @@ class Catalog:
     configure_lacking: Mapping[str, str]
 
     def __post_init__(self) -> None:
-        references = [(release.cuda, self.cudas.keys()) for release in self.releases.values()]
+        cudas = [name for entry in self.releases.values() for name in (entry.cuda, *entry.bridges)]
+        references = [(name, self.cudas.keys()) for name in cudas]
         for python in self.pythons.values():
             references += [(name, self.sources.keys()) for name in python.runner]
             references += [(name, self.releases.keys()) for name in python.releases]

@@ -6,6 +6,7 @@ name: conda would call every conda-forge package on the machine `ourchannel`.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cntk_env import catalog
 from cntk_env.catalog import Variant
@@ -30,6 +31,9 @@ def _requirements(store: Store, platform: str) -> Iterator[tuple[str, list[str]]
             continue  # a later cntk-env built it
         variant = Variant(release, f"{major}.{minor}", device, platform)
         specs = variant.specs(full=False)
+        for cuda in catalog.cudas(release, platform) if device == "gpu" else ():
+            if any(other.startswith(f"cntk-cuda-{cuda}-") for other in names):
+                yield name, [*replace(variant, cuda=cuda).specs(full=False), "pip"]
         yield name, [*specs, "pip"]  # conda adds pip to any Python
         if any(re.match(f"cntk-keras-.*-{variant.python_tag}_", other) for other in names):
             yield name, [*variant.specs(full=True), "pip"]  # as in envs/

@@ -99,6 +99,7 @@ def _render(name: str, folder: str, variant: Variant) -> Target:
         "cntk_release": variant.release,
         "python": variant.python,
         "device": variant.device,
+        "cuda": variant.cuda or catalog.load().releases[variant.release].cuda,
         "tool_version": __version__,
     }
 

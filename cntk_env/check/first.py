@@ -10,12 +10,14 @@ from typing import Any
 
 from cntk_env.check import Checkable, training
 from cntk_env.check.record import Record
+from cntk_env.gpu import driver
 from cntk_env.state.home import Home
 from cntk_env.system import files, host
 from cntk_env.system.progress import say
 
 PATIENCE = 8  # seconds; with Python's start, the prompt is back within 10
 THOROUGH_SECONDS = 10  # on a GPU, no further work is started after these
+COMPILING = "CNTK's kernels are being compiled for this card, once, which takes a minute or two"
 LATER = "The check goes on in the background; a later activation and `cntk-env doctor` report it."
 
 
@@ -27,8 +29,8 @@ def run_if_due(environment: Checkable) -> None:
         return
     state = [f"visible={os.environ.get('CUDA_VISIBLE_DEVICES', 'all')}"]
     state += [pin for pin in environment.pins if re.match(r"[^=]*cntk|numpy=", pin)]
-    driver = Path(os.environ.get("SYSTEMROOT", "/")).glob("System32/nvcuda.dll")
-    state += [f"driver={path.stat().st_size},{path.stat().st_mtime:.0f}" for path in driver]
+    cuda = Path(os.environ.get("SYSTEMROOT", "/")).glob("System32/nvcuda.dll")
+    state += [f"driver={path.stat().st_size},{path.stat().st_mtime:.0f}" for path in cuda]
     if " ".join(state) not in Record(Home.locate(), environment).seen():
         run(environment, " ".join(state))
 
@@ -84,7 +86,12 @@ def _check_and_report(environment: Checkable, record: Record, state: str, deadli
 def work(environment: Checkable, state: str) -> None:
     """Trains and records the result, in the worker."""
     record = Record(Home.locate(), environment)
+    if environment.cuda and training.kernels_of(environment).lacking(driver.probe().capabilities):
+        record.save(state, compiling=COMPILING)
     choice = training.choose(environment, "auto")
+    if choice.better_cuda and choice.cause != "native":
+        record.save(state, result=training.Result("fail", "gpu", choice.message).as_json())
+        return
     if choice.needs_compiling:
         record.save(state, compiling=choice.message)
     outcome = training.train(environment, choice, seconds=THOROUGH_SECONDS)

@@ -8,12 +8,14 @@ from typing import Any
 from cntk_env import catalog
 from cntk_env.check import Checkable
 from cntk_env.gpu import driver, verdict
+from cntk_env.gpu.kernels import Kernels
 from cntk_env.gpu.verdict import Verdict
 from cntk_env.system import host, process
 from cntk_env.system.progress import say
 
 MAX_ERROR_RATE = 0.15  # the clouds overlap, so about 0.07 is the best there is; guessing gives 0.5
 MAX_DIFFERENCE = 1e-3  # relative; cuDNN sums in another order
+SWITCH = "Switch with:"
 LIMIT, THOROUGH_LIMIT, COMPILING_LIMIT = 120, 600, 2 * 3600
 
 
@@ -35,18 +37,40 @@ class Result:
         return {"schema": 1} | asdict(self)
 
 
+def kernels_of(environment: Checkable) -> Kernels:
+    return Kernels(environment.library_folders[0], environment.cuda)
+
+
+def switch_command(environment: Checkable, cuda: str) -> str:
+    version = cuda.removesuffix(".0")
+    if not environment.installed_at:  # it is not ours
+        return f"cntk-env create --cuda {version}"
+    return host.quote("cntk-env", "cuda", version, "-p", environment.prefix)
+
+
 def choose(environment: Checkable, wanted: str, found: driver.Driver | None = None) -> Verdict:
-    """Says which card a plain script trains on, or why none."""
+    """Says which card a plain script trains on, or why none.
+
+    Unless the driver's answers are given, it asks for them, and compiles CNTK for the cards.
+    """
     if wanted == "cpu":
         return Verdict("asked", "")
     if environment.device == "cpu":
         return Verdict("cpu-build", "this is the CPU build of CNTK")
-    found, release = found or driver.probe(), catalog.nearest_release(environment.release)
+    release = catalog.nearest_release(environment.release, environment.cuda)
+    if not found:
+        found = driver.probe()
+        if not verdict.judge_driver(found, release):
+            kernels_of(environment).ensure(found.capabilities)
     choice = verdict.judge(found, release)
     if choice.card and len(found.cards) > 1:  # CNTK takes the largest that is free, fit or not
         asked = environment.run_inside(environment.command("default_card.py"), LIMIT, {})
         for card in (c for c in found.cards for r in asked.reports if c.index == r["card"]):
-            return replace(verdict.judge_card(card, release), card=card)
+            judged = verdict.judge_card(card, release)
+            choice = replace(judged, card=card, better_cuda=choice.better_cuda)
+    if choice.better_cuda and choice.cause != "native":
+        fix = switch_command(environment, choice.better_cuda)
+        return replace(choice, message=f"{choice.message}. {SWITCH} {fix}", fix=fix)
     return choice
 
 
@@ -122,11 +146,13 @@ def run(environment: Checkable, wanted: str = "auto", thorough: bool = False) ->
     if (wanted == "gpu" or thorough) and not choice.card:
         return Result("fail", "gpu", f"No GPU can be used: {choice.message}")
     if choice.needs_compiling:
-        say(f"{choice.message}. Ctrl-C stops the check.")
+        say(f"{choice.message}\nCtrl-C stops the check.")
     return judge(train(environment, choice, seconds=math.inf if thorough else 0), choice)
 
 
 def describe(environment: Checkable, result: Result) -> str:
+    if SWITCH in result.message:  # it ends in a command, and the cause is known
+        return result.message
     if result.status == "ok":
         return result.message + "."
     doctor = host.quote("cntk-env", "doctor", "-p", environment.prefix)

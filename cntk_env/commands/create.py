@@ -1,5 +1,6 @@
 import argparse
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from cntk_env import catalog
@@ -13,7 +14,7 @@ from cntk_env.errors import UsageError
 from cntk_env.gpu import driver, verdict
 from cntk_env.state import toolchain
 from cntk_env.state.home import Home
-from cntk_env.system import host, require_linux
+from cntk_env.system import LINUX_64, host, require_linux
 from cntk_env.system.progress import say, step
 
 
@@ -22,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     place.add_argument("--venv", type=Path, metavar="DIR", help="use virtualenv and pip, not conda")
     parser.add_argument("--python", metavar="X.Y", help="default: 3.6; with --venv, also a path")
     options.add_device(parser, "GPU if one is usable")
+    options.add_cuda(parser)
     parser.add_argument(
         "--cntk", metavar="RELEASE", help="default: the newest that this machine's GPU can run"
     )
@@ -30,22 +32,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def choose_variant(args: argparse.Namespace, python: str) -> Variant:
-    plain = Variant(args.cntk or catalog.default("release"), python, "cpu")
-    if args.device == "cpu":
+    plain, device = (
+        Variant(args.cntk or catalog.default("release"), python, "cpu"),
+        options.device(args),
+    )
+    if device == "cpu":
         return plain
     found = driver.probe()
-    fitting = [name for name in catalog.releases() if catalog.supports(name, python)]
-    names = [args.cntk] if args.cntk else fitting
-    release, judged = verdict.choose_release(found, names)
-    if judged.card:
-        say(f"Using CNTK {release} for the GPU, with driver {found.version}: {judged.message}.")
-        if release != names[0]:
-            newest = verdict.judge(found, catalog.releases()[names[0]])
-            say(f"Not CNTK {names[0]}, because {newest.message}.")
-    elif args.device is None:
+    if cuda := getattr(args, "cuda", None):
+        variant = replace(plain, device="gpu", cuda=cuda)
+    else:
+        fitting = [name for name in catalog.releases() if catalog.supports(name, python)]
+        name, _ = verdict.choose_release(found, [args.cntk] if args.cntk else fitting)
+        variant = Variant(name, python, "gpu", cuda=verdict.suited(found, name).cuda)
+
+    judged = verdict.judge(found, catalog.release_with(variant.release, variant.cuda))
+    # Where a newer driver is all that is lacking, compiling for an unsure result is not worth it.
+    is_in_vain = judged.needs_compiling and not variant.is_bridged and host.PLATFORM == LINUX_64
+    if device is None and (not judged.card or is_in_vain):
         say(f"Using the CPU stack, because {judged.message}. --gpu installs the other anyway.")
         return plain
-    return Variant(release, python, "gpu")
+    if judged.card:
+        stack = f"CNTK {variant.release} for the GPU, with CUDA {variant.cuda}"
+        say(f"Using {stack} and driver {found.version}: {judged.message}.")
+    if variant.release != plain.release:
+        newest = verdict.judge(found, catalog.releases()[plain.release])
+        say(f"Not CNTK {plain.release}, because {newest.message}.")
+    if variant.is_bridged:
+        say(verdict.ONLY_SIMULATED)
+    return variant
 
 
 def _vacant(folder: Path) -> Path:
@@ -80,6 +95,7 @@ def _with_pip(home: Home, args: argparse.Namespace, python: str) -> tuple[Enviro
 
     given = None if python[:1].isdigit() and "/" not in python else interpreters.inspect(python)
     variant = choose_variant(args, given.version if given else python)
+    wheelhouse.require_wheels_exist(variant)
     prefix = _vacant(args.venv)
     with home.locked() as locked:
         build(locked, [(variant.stack, variant)])

@@ -10,10 +10,12 @@ from cntk_env.system import files
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--check", action="store_true", help="write nothing; fail if one is stale")
     parser.add_argument("--output", type=Path, default=Path("envs"), metavar="DIR")
+    options.add_cuda(parser, "the solver chooses")
 
 
 def run(args: argparse.Namespace) -> int:
-    wanted = {args.output / name: text for name, text in ymls.render(options.CHANNEL_NAME).items()}
+    texts = ymls.render(options.CHANNEL_NAME, getattr(args, "cuda", None) or "")
+    wanted = {args.output / name: text for name, text in texts.items()}
     found = {path: path.read_text("utf-8-sig", "replace") for path in wanted if path.exists()}
     stale = [path for path in wanted if found.get(path) != wanted[path]]
     if args.check and stale:

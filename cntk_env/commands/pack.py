@@ -1,6 +1,8 @@
 import argparse
 from pathlib import Path
 
+from cntk_env import catalog
+from cntk_env.check import training
 from cntk_env.commands import options
 from cntk_env.environments import locate
 from cntk_env.errors import UsageError
@@ -25,4 +27,10 @@ def run(args: argparse.Namespace) -> int:
     print(f"Wrote {archive}. On the other machine:")
     steps = ("mkdir cntk", unpack, "cntk/bin/python cntk/bin/conda-unpack", ". cntk/bin/activate")
     print("    " + " && ".join(steps))
+    if catalog.nearest_release(environment.release, environment.cuda).is_bridged:
+        compiled = ", ".join(training.kernels_of(environment).own()) or "no card"
+        print(
+            f"It has CNTK's kernels compiled for {compiled}. For any other card from Ampere on, "
+            "its first activation compiles them. `cntk-env cuda --compile-for X.Y` does it here."
+        )
     return 0

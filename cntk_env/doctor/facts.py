@@ -30,7 +30,7 @@ IMPORT_LIMIT, HOOKS_LIMIT = 60, 20
 class Facts:
     def __init__(self, environment: Environment, pool: Executor) -> None:
         self.environment, self.prefix, self._pool = environment, environment.prefix, pool
-        self.release = catalog.nearest_release(environment.release)
+        self.release = catalog.nearest_release(environment.release, environment.cuda)
         self.is_active = any(
             os.path.realpath(os.environ.get(name) or "/") == os.path.realpath(self.prefix)
             for name in ("CONDA_PREFIX", "VIRTUAL_ENV")
@@ -73,6 +73,13 @@ class Facts:
         choice = self.choice
         run = partial(self._probe, self.environment.command("probe.py"), IMPORT_LIMIT)
         return self._pool.submit(lambda: run(**training.visibility(choice.result())))
+
+    @cached_property
+    def bridge(self) -> Future[process.Outcome | None]:
+        """The outcome is None if the environment has no bridge."""
+        command = self.environment.command("load_bridge.py", self.environment.library_folders[0])
+        is_bridged = self.release.is_bridged
+        return self._pool.submit(lambda: self._probe(command, IMPORT_LIMIT) if is_bridged else None)
 
     @cached_property
     def ranks(self) -> Future[process.Outcome]:

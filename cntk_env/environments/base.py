@@ -100,6 +100,7 @@ class Environment(Contents, ABC):
                 "remove it with the tool that made it"
             )
         owned.update(site / "cntk_kernel.py" for site in self.import_folders)  # see kernels.py
+        owned.update(prefix.glob("lib/cntk/kernels/**/*.fatbin"))  # see gpu/kernels.py
         owned.update(prefix.glob("etc/cntk/*"), *(found.files for found in self.distributions))
 
         def is_installed(path: Path) -> bool:

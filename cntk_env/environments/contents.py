@@ -145,10 +145,18 @@ class Contents:
         return "gpu" if self.named("cntk-gpu", "cntk-gpu-stack") else "cpu"
 
     @property
+    def cuda(self) -> str:
+        """Names the CUDA that was chosen for it. It is empty where there was no choice."""
+        if "cntk-cuda" in self.provider.packages:
+            return self.provider.packages["cntk-cuda"].version
+        return next((found.version.partition("+")[0] for found in self.named("cntk-cuda")), "")
+
+    @property
     def title(self) -> str:
         return f"CNTK {self.release} (Python {self.python_version}, {self.device.upper()})"
 
     @property
     def variant(self) -> Variant:
         release = catalog.nearest_release(self.release).name
-        return Variant(release, self.python_version or "", self.device)
+        cuda = self.cuda or catalog.cudas(release)[0] if self.device == "gpu" else ""
+        return Variant(release, self.python_version or "", self.device, cuda=cuda)

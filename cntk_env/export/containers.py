@@ -2,6 +2,8 @@
 
 import re
 
+from packaging.version import Version
+
 from cntk_env import catalog
 from cntk_env.catalog import Variant
 from cntk_env.errors import UsageError
@@ -17,7 +19,8 @@ def dockerfile(variant: Variant, base: str, jupyter: bool) -> str:
         raise UsageError(f"{base!r} is not the name of an image")
     if jupyter and not any(pin.startswith("notebook=") for pin in variant.python_entry.full):
         raise UsageError(f"there is no Jupyter server for Python {variant.python}")
-    cuda = catalog.releases()[variant.release].cuda if variant.device == "gpu" else None
+    version = Version(catalog.release_with(variant.release, variant.cuda).cuda)
+    cuda = f"{version.major}.{version.minor}" if variant.device == "gpu" else None
     port, command = (PORT, JUPYTER) if jupyter else (None, ["python"])
     layout = {"base": base, "archive": ARCHIVE, "prefix": PREFIX, "home": HOME, "user": USER}
     return from_template("Dockerfile.j2", cuda=cuda, port=port, command=command, **layout)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from cntk_env import __version__
+from cntk_env import __version__, catalog
 from cntk_env.catalog import Variant
 from cntk_env.environments.base import Environment
 from cntk_env.environments.contents import Package
@@ -31,6 +31,10 @@ def pypi_requirements(variant: Variant) -> list[str]:
     return [spec.replace(" ", "") for spec in specs if spec.split()[0] in ON_PYPI]
 
 
+def nvidia_requirements(variant: Variant) -> list[str]:
+    return list(catalog.load().cudas[variant.cuda].wheels) if variant.is_bridged else []
+
+
 def _version(public: str, packages: Iterable[Package]) -> str:
     """The version rises with each rebuild, and differs whenever the contents do."""
     listed = list(packages)
@@ -51,7 +55,7 @@ def _runtime(environment: Environment, users: Iterable[Path]) -> Wheel:
     linker = Linker({})
     linker.open([*users, *chosen.values()])
     for name, library in linker.loaded.items():
-        if library.path.parent == prefix / "lib":
+        if library.path.parent == prefix / "lib" and name != "libnccl.so.2":  # it has a wheel
             chosen[f"lib/{name}"] = library.path
 
     real = {str(path.resolve().relative_to(prefix)) for path in chosen.values()}
@@ -86,19 +90,28 @@ def _tool(environment: Environment) -> Wheel:
     return wheel
 
 
+def _native(environment: Environment, name: str) -> list[Wheel]:
+    """Packs that package, and then those of ours that it depends on."""
+    package = environment.packages[name]
+    contents = _files(environment, package)
+    wheels = [Wheel(name, _version(package.version, [package]), data={**contents})]
+    for needed in (spec.split()[0] for spec in package.record["depends"]):
+        if needed.startswith("cntk-"):
+            version = environment.packages[needed].version
+            wheels[0].requires.append(needed if needed == "cntk-cuda" else f"{needed}=={version}")
+            wheels += _native(environment, needed)
+    return wheels
+
+
 def wheels(environment: Environment, variant: Variant) -> list[Wheel]:
     """The stack comes first, and the tool second."""
     tag = f"{variant.python_tag.replace('py', 'cp')}-{variant.python_entry.abi}-linux_x86_64"
-    depends = [spec.split()[0] for spec in environment.packages["libcntk"].record["depends"]]
-    native: list[Wheel] = []
-    libraries: list[Path] = []
-    for name in ("libcntk", *(name for name in depends if name.startswith("cntk-"))):
-        package = environment.packages[name]
-        contents = _files(environment, package)
-        native.append(Wheel(name, _version(package.version, [package]), data={**contents}))
-        libraries += contents.values()
+    native = _native(environment, "libcntk")
+    libraries = [path for wheel in native for path in wheel.data.values() if isinstance(path, Path)]
     native.append(_runtime(environment, libraries))
-    native[0].requires = [f"{w.name}=={w.version.partition('+')[0]}" for w in native[1:]]
+    native[0].requires.append("cntk-runtime==1")
+    for wheel in native:
+        wheel.requires += nvidia_requirements(variant) if wheel.name == "cntk-cuda-bridge" else []
 
     parts = [*native, _python_side(environment, variant, tag)]
     version = _version(variant.release, environment.packages.values())

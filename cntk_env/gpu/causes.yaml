@@ -6,13 +6,19 @@ compiled:
   message: >-
     {card} is newer than CUDA {release.cuda}. It runs only by just-in-time compilation, which can
     take half an hour the first time and can give wrong numbers, so verify them against the CPU
+compiled/bridge:
+  message: >-
+    {card} is newer than CUDA {release.cuda}, parts of whose cuBLAS and cuDNN cannot load on it. It runs
+    only by just-in-time compilation, and may fail or give wrong numbers. With driver
+    {bridge.minimum_driver} or later, CNTK can use CUDA {bridge.cuda} instead
 other-release:
   message: >-
     {card} is too new for CNTK {release.name}'s CUDA {release.cuda} (CUBLAS failure 13);
     use CNTK {other}
   fix: &other_release cntk-env create --gpu --cntk {other} -n cntk-{other}
 too-old:
-  message: "{card} is unsupported: CNTK needs {release.oldest_capability} or later"
+  message: >-
+    {card} is unsupported: CNTK with CUDA {release.cuda} needs {release.oldest_capability} or later
 driver-stuck:
   message: the NVIDIA driver {driver.failure}; it needs reloading, or a reboot
   fix: {linux-64: sudo dmesg | grep -i -e nvrm -e xid, win-64: "eventvwr /c:System"}
@@ -52,6 +58,10 @@ driver-old/other-release:
     the NVIDIA driver {driver.version} is below {release.minimum_driver}, which CNTK {release.name}
     needs; upgrade it, or use CNTK {other}
   fix: *other_release
+driver-old/bridged:
+  message: >-
+    the NVIDIA driver {driver.version} is below {release.minimum_driver}, which CUDA {release.cuda} needs
+  fix: *install_driver
 driver-error:
   message: >-
     the NVIDIA driver does not start (NVML error {driver.nvml_status},

@@ -38,6 +38,10 @@ class Driver:
     in_container: bool = False
     place: str = ""  # "wsl" or "kubernetes", where the driver is not this system's to mend
 
+    @property
+    def capabilities(self) -> list[str]:
+        return [card.capability for card in self.cards]
+
 
 def _module_version() -> str | None:
     path = Path("/proc/driver/nvidia/version")

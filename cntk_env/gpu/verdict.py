@@ -15,6 +15,11 @@ from cntk_env.system import host
 NVML_DRIVER_NOT_LOADED, NVML_NO_PERMISSION, NVML_VERSION_MISMATCH = 9, 4, 18
 CUDA_NO_DEVICE, CUDA_INVALID_DEVICE, CUDA_DRIVER_MISMATCH = 100, 101, 803
 
+ONLY_SIMULATED = (
+    "The bridge to CUDA 12 and 13 has run only in simulation. "
+    "`cntk-env check --device gpu --thorough` is the proof that it computes rightly on your card."
+)
+
 Fit = Literal["native", "compiled", "other-release", "too-old"]
 
 
@@ -24,6 +29,7 @@ class Verdict:
     message: str
     fix: str | None = None
     card: Card | None = None  # the one to train on
+    better_cuda: str | None = None  # one that suits this machine, where the present one does not
 
     @property
     def needs_compiling(self) -> bool:
@@ -48,13 +54,15 @@ def fit(card: Card, release: Release) -> Fit:
         return "too-old"
     if capability <= Version(release.native_capability):
         return "native"
-    return "compiled" if release.cuda == newest.cuda else "other-release"
+    return "compiled" if release.name == newest.name else "other-release"
 
 
 def judge_card(card: Card, release: Release) -> Verdict:
     cause, newest = fit(card, release), next(iter(catalog.releases()))
     usable = card if cause in ("native", "compiled") else None
-    return _because(cause, usable, card=card, release=release, other=newest)
+    bridge = catalog.release_with(release.name, catalog.cudas(release.name)[-1])
+    key = "compiled/bridge" if cause == "compiled" and fit(card, bridge) == "native" else cause
+    return _because(key, usable, card=card, release=release, other=newest, bridge=bridge)
 
 
 def judge_driver(driver: Driver, release: Release) -> Verdict | None:
@@ -70,6 +78,7 @@ def judge_driver(driver: Driver, release: Release) -> Verdict | None:
         "no-driver/nvml": nvml is None,
         "driver-not-loaded": nvml == NVML_DRIVER_NOT_LOADED,
         "no-permission": nvml == NVML_NO_PERMISSION,
+        "driver-old/bridged": is_old and release.is_bridged,
         "driver-old/other-release": is_old and older,
         "driver-old": is_old,
         "driver-error": nvml or cuda not in (0, CUDA_NO_DEVICE, CUDA_INVALID_DEVICE),
@@ -83,7 +92,7 @@ def judge_driver(driver: Driver, release: Release) -> Verdict | None:
         return None
     found = _because(cause, None, other=next(iter(older), None), **facts)
     local = _causes()["places"].get(driver.place, {})
-    if cause in local.get("causes", ()):
+    if cause.removesuffix("/bridged") in local.get("causes", ()):
         return replace(found, message=f"{found.message}. {local['advice']}", fix=local["fix"])
     return found
 
@@ -92,16 +101,30 @@ def _too_old(driver: Driver, release: Release) -> bool:
     return Version(driver.version or "0") < Version(release.minimum_driver)
 
 
+def _cards_served(driver: Driver, release: Release) -> int:
+    is_usable = not judge_driver(driver, release)
+    return sum(is_usable and fit(card, release) == "native" for card in driver.cards)
+
+
+def suited(driver: Driver, name: str) -> Release:
+    """Gives the release the CUDA that serves most cards here. Of equals, its own comes first."""
+    choices = [catalog.release_with(name, cuda) for cuda in catalog.cudas(name)]
+    return max(choices, key=lambda release: _cards_served(driver, release))
+
+
 def judge(driver: Driver, release: Release) -> Verdict:
     """Returns the driver's fault, or else the verdict on the card that suits the release best."""
     ranking = ["native", "compiled", "other-release", "too-old"]
-    return judge_driver(driver, release) or min(
+    found = judge_driver(driver, release) or min(
         (judge_card(card, release) for card in driver.cards), key=lambda v: ranking.index(v.cause)
     )
+    best = suited(driver, release.name)
+    is_better = _cards_served(driver, best) > _cards_served(driver, release)
+    return replace(found, better_cuda=best.cuda) if is_better else found
 
 
 def choose_release(driver: Driver, names: list[str]) -> tuple[str, Verdict]:
     """Picks the first of these releases that can use a GPU here; failing that, the first."""
-    verdicts = {name: judge(driver, catalog.releases()[name]) for name in names}
+    verdicts = {name: judge(driver, suited(driver, name)) for name in names}
     name = next((name for name in names if verdicts[name].card), names[0])
     return name, verdicts[name]

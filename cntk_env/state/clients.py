@@ -20,8 +20,8 @@ FOREIGN_VARIABLES = ("PYTHONPATH", "PYTHONHOME")
 
 def child_environment(**settings: str) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
-    # No package of ours depends on __cuda, and asking for it loads a driver that may hang.
-    return {"CONDA_OVERRIDE_CUDA": ""} | inherited | {"CNTK_ENV_SKIP_CHECK": "1"} | settings
+    # We name the CUDA that we want, and asking the driver for __cuda loads one that may hang.
+    return inherited | {"CONDA_OVERRIDE_CUDA": "", "CNTK_ENV_SKIP_CHECK": "1"} | settings
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from cntk_env.system import files
 
 FORMAT = 1
 FOLDERS = ["toolchain", "sources", "channel", "envs", "pkgs", "work", "logs", "checks", "runners"]
-FOLDERS += ["wheels", "interpreters", "venvs.json"]
+FOLDERS += ["wheels", "interpreters", "kernels", "venvs.json"]
 
 
 @dataclass(frozen=True)

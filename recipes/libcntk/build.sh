@@ -47,6 +47,12 @@ if [ "$device" = gpu ]; then
     redirect "$lib"/libCntk.Core-*.so "$name" "cntk_env_${name#__}"
   done
   patchelf --replace-needed libnvidia-ml.so.1 libcntk-nvml.so "$lib"/libCntk.{Core,Math}-*.so
+  # NCCL has kept its soname, so cntk-cuda-bridge cannot take that. Under this name, it can step in.
+  "$CC" -shared -s -x c /dev/null -o "$deps/libcntk-nccl.so" -Wl,-soname,libcntk-nccl.so
+  patchelf --add-needed libnccl.so.2 "$deps/libcntk-nccl.so"
+  # shellcheck disable=SC2016
+  patchelf --set-rpath '$ORIGIN' "$deps/libcntk-nccl.so"
+  patchelf --replace-needed libnccl.so.2 libcntk-nccl.so "$lib"/libCntk.{Core,Math}-*.so
 fi
 
 # shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker

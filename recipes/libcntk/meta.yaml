@@ -1,6 +1,7 @@
 {% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
 {% set release = catalog.releases[cntk_release] %}
 {% set cuda = catalog.cudas[release.cuda] %}
+{% set has_choice = device == "gpu" and "bridges" in release and target_platform == "linux-64" %}
 {% set wheel = release.wheels[target_platform]["gpu" if device == "gpu" else "3.6"] %}
 
 package:
@@ -37,7 +38,9 @@ requirements:
     - cntk-mkl-dnn {{ release.mkl_dnn }}.*
     - cntk-openmpi  # [linux]
     - cntk-opencv 3.1.*
-{% if device == "gpu" %}
+{% if has_choice %}
+    - cntk-cuda
+{% elif device == "gpu" %}
     - cntk-cuda-runtime {{ release.cuda }}.*
     - cntk-cudnn {{ cuda.cudnn }}.*
     - cntk-nccl {{ cuda.nccl }}.*  # [linux]

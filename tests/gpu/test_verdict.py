@@ -90,3 +90,26 @@ def test_the_newest_release_that_runs_is_chosen(probe, card, version, release):
 
 def test_the_card_that_needs_no_compiling_is_preferred(probe):
     assert verdict.judge(probe("H100", "C2070", "P100"), RELEASES["2.7"]).card.index == 2
+
+
+@pytest.mark.parametrize(
+    ("cards", "version", "cuda"),
+    [
+        (["RTX2070"], "580.95.05", "10.0"),
+        (["A100"], "580.95.05", "13"),
+        (["H100"], "550.54.15", "12"),
+        (["A100"], "470.256.02", "10.0"),
+        (["V100", "H100"], "580.95.05", "12"),
+        (["RTX2070", "H100"], "580.95.05", "13"),
+        ([], "580.95.05", "10.0"),
+    ],
+)
+def test_the_cuda_that_serves_most_cards_is_chosen(probe, cards, version, cuda):
+    found = probe(*cards, version=version) if cards else driver.Driver()
+    assert verdict.suited(found, "2.7").cuda == cuda
+    assert verdict.judge(found, RELEASES["2.7"]).better_cuda == (cuda if cuda != "10.0" else None)
+
+
+def test_a_card_that_the_present_cuda_has_dropped_is_led_back(probe):
+    judged = verdict.judge(probe("V100", version="580.95.05"), catalog.release_with("2.7", "13"))
+    assert (judged.cause, judged.better_cuda) == ("too-old", "10.0")

@@ -1,10 +1,12 @@
 """Makes calls that NVIDIA's manuals refuse, each after one that they allow, for their statuses."""
 
 import json
+import os
 from ctypes import CDLL, byref, c_float, c_int, c_size_t, c_void_p
 
-runtime, blas, dnn = (CDLL("lib" + n) for n in ("cudart.so.10.0", "cublas.so.10.0", "cudnn.so.7"))
-rand, sparse = CDLL("libcurand.so.10.0"), CDLL("libcusparse.so.10.0")
+folder = os.environ["SOFTWARE_GPU_LIBRARIES"]
+names = ("cudart.so.10.0", "cublas.so.10.0", "cudnn.so.7", "curand.so.10.0", "cusparse.so.10.0")
+runtime, blas, dnn, rand, sparse = (CDLL(folder + "/lib" + name) for name in names)
 
 
 def made(function, *arguments):

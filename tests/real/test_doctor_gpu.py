@@ -100,3 +100,11 @@ def test_create_picks_the_release_that_the_driver_can_run(tmp_path, user):
     said = tool("create", "-p", taken, env=variables, status=1).stderr
     assert "Using CNTK 2.6 for the GPU" in said
     assert "390.116 is below 410.48" in said
+
+
+def test_create_does_not_pick_a_card_that_only_a_newer_driver_would_serve(tmp_path, user):
+    taken = write(tmp_path / "taken/file").parent
+    variables = user | fakes.driver(tmp_path / "driver", "A100", version="470.256.02")
+    said = tool("create", "-p", taken, env=variables, status=1).stderr
+    assert "Using the CPU stack" in said
+    assert "With driver 525.60 or later" in said

@@ -130,7 +130,7 @@ def test_compiling_goes_on_in_the_background(site, copy, gate, tmp_path):
     prefix = copy(site.stack("3.6", "gpu"))
     go, driver = gate(prefix), fakes.driver(tmp_path / "driver", "H100")
     said = activate(prefix, driver)
-    assert "half an hour" in said
+    assert "just-in-time compilation" in said
     assert "goes on in the background" in said
     assert "still running" in activate(prefix, driver)
     assert "still running" in ask(prefix, driver | {"CNTK_ENV_TIMEOUT": "4"})["activation.record"]

@@ -1,4 +1,4 @@
-// cuBLAS 10, from NVIDIA's manual. Matrices are stored by column.
+// cuBLAS 10, or the current one, from NVIDIA's manual. Matrices are stored by column.
 #include "numbers.h"
 #include <cstring>
 
@@ -10,14 +10,16 @@ static inline int call(const char *name, const void *handle, const std::function
 }
 
 struct Handle {
-    bool scalars_on_device = false;
+    bool scalars_on_device = false, rounds_floats = false;
 };
 
 API cublasCreate_v2(Handle **handle) { return visible_cards().empty() ? NOT_INITIALIZED : (*handle = new Handle, 0); }
 API cublasSetStream_v2(Handle *handle, void *) { return handle ? 0 : NOT_INITIALIZED; }
 API cublasSetMathMode(Handle *handle, unsigned mode)
 {
-    return !handle ? NOT_INITIALIZED : mode > 1 ? INVALID_VALUE : 0;
+    if (!handle) return NOT_INITIALIZED;
+    handle->rounds_floats = IS_CURRENT && (mode == 1 || mode == 3);
+    return mode > (IS_CURRENT ? 3 : 1) ? INVALID_VALUE : 0;
 }
 API cublasSetPointerMode_v2(Handle *handle, int mode)
 {
@@ -105,16 +107,17 @@ struct Matrix {
     }
 };
 
-static void gemm(int m, int n, int k, double alpha, Matrix a, Matrix b, double beta, Matrix c)
+static void gemm(Handle *handle, int m, int n, int k, double alpha, Matrix a, Matrix b, double beta, Matrix c)
 {
+    auto taken = [&](double value) { return handle->rounds_floats && a.numbers.type == FLOAT ? as_tf32(value) : value; };
     std::vector<double> left(size_t(m) * k), sums(m);
     for (int i = 0; i < k; i++)
         for (int row = 0; row < m; row++)
-            left[size_t(i) * m + row] = a(row, i);
+            left[size_t(i) * m + row] = taken(a(row, i));
     for (int column = 0; column < n; column++) {
         sums.assign(m, 0);
         for (int i = 0; i < k; i++) {
-            double factor = b(i, column);
+            double factor = taken(b(i, column));
             for (int row = 0; row < m; row++)
                 sums[row] += left[size_t(i) * m + row] * factor;
         }
@@ -135,8 +138,8 @@ static void geam(int m, int n, double alpha, Matrix a, double beta, Matrix b, Ma
 
 #define SCALAR(pointer, type) scalar(handle, pointer, type)[0]
 #define GEMM(A, B, C, TYPE, SCALARS) \
-    gemm(m, n, k, SCALAR(alpha, SCALARS), {m, k, ta, A, TYPE, lda}, {k, n, tb, B, TYPE, ldb}, SCALAR(beta, SCALARS), \
-         {m, n, 0, C, TYPE, ldc})
+    gemm(handle, m, n, k, SCALAR(alpha, SCALARS), {m, k, ta, A, TYPE, lda}, {k, n, tb, B, TYPE, ldb}, \
+         SCALAR(beta, SCALARS), {m, n, 0, C, TYPE, ldc})
 #define BATCHED(X, T, TYPE) \
     API cublas##X##gemmBatched(Handle *handle, unsigned ta, unsigned tb, int m, int n, int k, T *alpha, T **a, \
                                int lda, T **b, int ldb, T *beta, T **c, int ldc, int count) \
@@ -199,9 +202,11 @@ static void require_computed_in(Type data, Type computed)
 }
 
 API cublasGemmEx(Handle *handle, unsigned ta, unsigned tb, int m, int n, int k, void *alpha, void *a, Type a_type,
-                 int lda, void *b, Type b_type, int ldb, void *beta, void *c, Type c_type, int ldc, Type computed, int)
+                 int lda, void *b, Type b_type, int ldb, void *beta, void *c, Type c_type, int ldc, int precision, int)
 {
     return call(__func__, handle, [&] {
+        REQUIRE(IS_CURRENT ? precision == 64 || precision == 68 || precision == 70 : precision <= HALF, NOT_SUPPORTED);
+        Type computed = !IS_CURRENT ? Type(precision) : precision == 64 ? HALF : precision == 68 ? FLOAT : DOUBLE;
         REQUIRE(a_type == b_type && b_type == c_type, NOT_SUPPORTED);
         if (computed != a_type) require_computed_in(a_type, computed);
         GEMM(a, b, c, a_type, computed);

@@ -1,8 +1,27 @@
-// What the parts of cuDNN 7 share. They are written from NVIDIA's manual.
+// What the parts of cuDNN share, be it 7 or 9. They are written from NVIDIA's manual.
 #pragma once
 #include "numbers.h"
 
-enum { NOT_INITIALIZED = 1, BAD_PARAM = 3, EXECUTION_FAILED = 8, NOT_SUPPORTED = 9 };
+enum {
+    NOT_INITIALIZED = IS_CURRENT ? 1001 : 1,
+    BAD_PARAM = IS_CURRENT ? 2000 : 3,
+    EXECUTION_FAILED = IS_CURRENT ? 5000 : 8,
+    NOT_SUPPORTED = IS_CURRENT ? 3000 : 9
+};
+enum Math { DEFAULT_MATH, TENSOR_OP_MATH, CONVERTING_MATH, FMA_MATH }; // only the last forbids TF32
+
+// NVIDIA's real cuDNN 9 makes and checks descriptors with no card, so it is shown each one.
+void *real_function(const std::string &name);
+void *real_descriptor(const std::string &kind);
+void count_judgement();
+template <class... Arguments> void judge(const std::string &kind, const char *setter, Arguments... arguments)
+{
+    if constexpr (IS_CURRENT) {
+        int real_cudnns_status = ((int (*)(void *, Arguments...))real_function(setter))(real_descriptor(kind), arguments...);
+        REQUIRE(real_cudnns_status == 0, real_cudnns_status);
+        count_judgement();
+    }
+}
 
 static inline int call(const char *name, const void *handle, const std::function<void()> &body)
 {

@@ -4,7 +4,8 @@
 API cudnnCreate(Handle **handle) { return visible_cards().empty() ? NOT_INITIALIZED : (*handle = new Handle, 0); }
 API cudnnDestroy(Handle *handle) { return delete handle, 0; }
 API cudnnSetStream(Handle *handle, void *) { return handle ? 0 : BAD_PARAM; }
-extern "C" size_t cudnnGetVersion() { return 7301; }
+API cudnnGetStream(Handle *handle, void **stream) { return *stream = nullptr, handle ? 0 : BAD_PARAM; }
+extern "C" size_t cudnnGetVersion() { return IS_CURRENT ? 92000 : 7301; }
 
 extern "C" const char *cudnnGetErrorString(int status)
 {
@@ -84,16 +85,22 @@ DESCRIPTOR(Tensor, Tensor)
 DESCRIPTOR(Filter, Tensor)
 API cudnnSetTensorNdDescriptor(Tensor *tensor, Type type, int rank, const int *sizes, const int *strides)
 {
-    return run_call(__func__, EXECUTION_FAILED, [&] { *tensor = described(type, rank, sizes, strides); });
+    return run_call(__func__, EXECUTION_FAILED, [&, name = __func__] {
+        judge("Tensor", name, type, rank, sizes, strides);
+        *tensor = described(type, rank, sizes, strides);
+    });
 }
 API cudnnSetTensor4dDescriptorEx(Tensor *tensor, Type type, int n, int c, int h, int w, int ns, int cs, int hs, int ws)
 {
-    return run_call(__func__, EXECUTION_FAILED,
-                    [&] { *tensor = described(type, 4, Ints{n, c, h, w}.data(), Ints{ns, cs, hs, ws}.data()); });
+    return run_call(__func__, EXECUTION_FAILED, [&, name = __func__] {
+        judge("Tensor", name, type, n, c, h, w, ns, cs, hs, ws);
+        *tensor = described(type, 4, Ints{n, c, h, w}.data(), Ints{ns, cs, hs, ws}.data());
+    });
 }
 API cudnnSetFilterNdDescriptor(Tensor *filter, Type type, int format, int rank, const int *sizes)
 {
-    return run_call(__func__, EXECUTION_FAILED, [&] {
+    return run_call(__func__, EXECUTION_FAILED, [&, name = __func__] {
+        judge("Filter", name, type, format, rank, sizes);
         REQUIRE(format == 0, NOT_SUPPORTED);
         *filter = described(type, rank, sizes, nullptr);
     });
@@ -107,15 +114,36 @@ API cudnnGetTensorNdDescriptor(const Tensor *tensor, int room, Type *type, int *
     return 0;
 }
 
+API cudnnTransformTensor(Handle *handle, void *alpha, Tensor *x, void *x_data, void *beta, Tensor *y, void *y_data)
+{
+    return call(__func__, handle, [&] {
+        REQUIRE(x->sizes == y->sizes && x->type == y->type, BAD_PARAM);
+        y->write(y_data, x->read(x_data), alpha, beta);
+    });
+}
+
+// The networks here take only a rate of 0, which is CNTK's.
+DESCRIPTOR(Dropout, float)
+API cudnnDropoutGetStatesSize(Handle *handle, size_t *bytes)
+{
+    return call(__func__, handle, [&] { *bytes = 1024; });
+}
+API cudnnSetDropoutDescriptor(float *rate, Handle *handle, float wanted, void *, size_t, uint64_t)
+{
+    return call(__func__, handle, [&] { *rate = wanted; });
+}
+
 // CNTK asks only for the sum of the absolute values, and for the place of the largest.
 struct Reduction {
     enum Kind { LARGEST_ABSOLUTE = 4, ABSOLUTE_SUM = 6 } kind;
     bool gives_indices;
 };
 DESCRIPTOR(ReduceTensor, Reduction)
-API cudnnSetReduceTensorDescriptor(Reduction *reduction, Reduction::Kind kind, Type, int, int gives_indices, int)
+API cudnnSetReduceTensorDescriptor(Reduction *reduction, Reduction::Kind kind, Type type, int on_nan,
+                                   int gives_indices, int index_type)
 {
-    return run_call(__func__, EXECUTION_FAILED, [&] {
+    return run_call(__func__, EXECUTION_FAILED, [&, name = __func__] {
+        judge("ReduceTensor", name, kind, type, on_nan, gives_indices, index_type);
         REQUIRE(kind == Reduction::LARGEST_ABSOLUTE || kind == Reduction::ABSOLUTE_SUM, NOT_SUPPORTED);
         *reduction = {kind, bool(gives_indices)};
     });

@@ -42,19 +42,23 @@ static Window window_of(int rank, const int *sizes, const int *padding, const in
 }
 
 // Convolution. Algorithm 0 needs no workspace. Algorithm 1 needs some, and is called the faster.
+// cuDNN 9 also has algorithm 2, the fastest, which works only where it may round to TF32. And there,
+// the gradient of a float16 filter always needs a workspace.
 
 struct Convolution {
     Window window;
     int groups = 1;
+    Math math = DEFAULT_MATH;
 };
 enum Pass { FORWARD, DATA, FILTER };
 static const size_t WORKSPACE = 4096;
 
 DESCRIPTOR(Convolution, Convolution)
 API cudnnSetConvolutionNdDescriptor(Convolution *convolution, int rank, int *padding, int *stride, int *dilation,
-                                    unsigned mode, Type)
+                                    unsigned mode, Type type)
 {
-    return run_call(__func__, EXECUTION_FAILED, [&] {
+    return run_call(__func__, EXECUTION_FAILED, [&, name = __func__] {
+        judge("Convolution", name, rank, padding, stride, dilation, mode, type);
         REQUIRE(mode <= 1, BAD_PARAM);
         convolution->window = window_of(rank, nullptr, padding, stride, dilation);
         convolution->window.is_flipped = mode == 0;
@@ -62,16 +66,41 @@ API cudnnSetConvolutionNdDescriptor(Convolution *convolution, int rank, int *pad
 }
 API cudnnSetConvolutionGroupCount(Convolution *convolution, int groups)
 {
-    return run_call(__func__, EXECUTION_FAILED, [&] {
+    return run_call(__func__, EXECUTION_FAILED, [&, name = __func__] {
+        judge("Convolution", name, groups);
         REQUIRE(groups > 0, BAD_PARAM);
         convolution->groups = groups;
     });
 }
-API cudnnSetConvolutionMathType(Convolution *, unsigned type) { return type <= 2 ? 0 : BAD_PARAM; }
+API cudnnSetConvolutionMathType(Convolution *convolution, Math math)
+{
+    return run_call(__func__, EXECUTION_FAILED, [&, name = __func__] {
+        judge("Convolution", name, math);
+        REQUIRE(unsigned(math) <= (IS_CURRENT ? FMA_MATH : CONVERTING_MATH), BAD_PARAM);
+        convolution->math = math;
+    });
+}
+API cudnnGetConvolutionMathType(Convolution *convolution, Math *math) { return *math = convolution->math, 0; }
+
+API cudnnGetConvolutionNdForwardOutputDim(const Convolution *convolution, const Tensor *x, const Tensor *w, size_t rank,
+                                          int *sizes)
+{
+    const Window &window = convolution->window;
+    if (x->sizes.size() != rank || w->sizes.size() != rank || window.stride.size() + 2 != rank) return BAD_PARAM;
+    sizes[0] = x->sizes[0], sizes[1] = w->sizes[0];
+    for (size_t axis = 0; axis + 2 < rank; axis++) {
+        int span = (w->sizes[axis + 2] - 1) * window.dilation[axis] + 1;
+        sizes[axis + 2] = 1 + (x->sizes[axis + 2] + 2 * window.padding[axis] - span) / window.stride[axis];
+    }
+    return 0;
+}
 
 struct Problem {
+    Pass pass;
     const Convolution &convolution;
     const Tensor &x, &w, &y;
+
+    bool rounds() const { return IS_CURRENT && x.type == FLOAT && convolution.math != FMA_MATH; }
 
     size_t workspace(unsigned algorithm) const
     {
@@ -83,24 +112,32 @@ struct Problem {
                     w.sizes[0] % convolution.groups == 0,
                 BAD_PARAM);
         REQUIRE(rank == 4 || rank == 5, NOT_SUPPORTED);
-        // A smaller output is taken: that is how CNTK pads one side more than the other.
+        // cuDNN 7 takes a smaller output: that is how CNTK pads one side more than the other.
+        Ints expected(rank);
+        cudnnGetConvolutionNdForwardOutputDim(&convolution, &x, &w, rank, expected.data());
+        REQUIRE(!IS_CURRENT || y.sizes == expected, NOT_SUPPORTED);
         for (size_t axis = 0; axis + 2 < rank; axis++) {
             int reach =
                 (y.sizes[axis + 2] - 1) * window.stride[axis] + (w.sizes[axis + 2] - 1) * window.dilation[axis] + 1;
             REQUIRE(reach <= x.sizes[axis + 2] + 2 * window.padding[axis], BAD_PARAM);
         }
-        if (algorithm > 1) // CNTK tries each number, so this is no news
+        REQUIRE(!IS_CURRENT || algorithm < (pass == FORWARD ? 8 : pass == DATA ? 6 : 7), BAD_PARAM);
+        if (algorithm > 1u + rounds()) // CNTK tries each number, so this is no news
             throw Refusal{algorithm < 6 ? NOT_SUPPORTED : BAD_PARAM, ""};
-        return algorithm * WORKSPACE;
+        return (algorithm + (IS_CURRENT && pass == FILTER && x.type == HALF)) * WORKSPACE;
     }
 
-    void run(Pass pass, void *x_data, void *w_data, void *y_data, unsigned algorithm, void *space, size_t room,
+    void run(void *x_data, void *w_data, void *y_data, unsigned algorithm, void *space, size_t room,
              void *alpha, void *beta) const
     {
-        REQUIRE(room >= workspace(algorithm) && (algorithm == 0 || on_device(space)), BAD_PARAM);
+        if (room < workspace(algorithm)) throw Refusal{BAD_PARAM, IS_CURRENT ? "" : "a larger workspace"};
+        REQUIRE(!workspace(algorithm) || on_device(space), BAD_PARAM);
         Values xs = pass == DATA ? Values(x.count()) : x.read(x_data),
                ws = pass == FILTER ? Values(w.count()) : w.read(w_data);
         Values ys = pass == FORWARD ? Values(y.count()) : y.read(y_data);
+        for (Values *values : {&xs, &ws, &ys})
+            for (double &value : *values)
+                value = rounds() ? as_tf32(value) : value;
         Window window = convolution.window;
         window.sizes = w.spatial();
         auto taps = window.taps(x.spatial(), y.spatial());
@@ -132,14 +169,22 @@ struct Problem {
         int is_deterministic, math_type, reserved[3];
     };
 
-    // Trying the algorithms overwrites the output.
-    void find(const Tensor &output, void *data, int wanted, int *count, Timing *timings, size_t room) const
+    // cuDNN 9 lists the algorithms for the default math too, and ends with those that failed.
+    void list(int wanted, int *count, Timing *timings, size_t room) const
     {
         REQUIRE(wanted > 0, BAD_PARAM);
         *count = 0;
+        auto add = [&](Timing timing) { timing.workspace <= room && *count < wanted ? timings[(*count)++] = timing : timing; };
+        if (IS_CURRENT && x.type == FLOAT) add({2, 0, 0.5, 2 * WORKSPACE, 1, DEFAULT_MATH, {}});
         for (int algorithm : {1, 0})
-            if (workspace(algorithm) <= room && *count < wanted)
-                timings[(*count)++] = {algorithm, 0, 2.0f - algorithm, workspace(algorithm), 1, 0, {}};
+            add({algorithm, 0, 2.0f - algorithm, workspace(algorithm), 1, IS_CURRENT ? convolution.math : 0, {}});
+        if (IS_CURRENT) add({3, NOT_SUPPORTED, -1, 0, 1, convolution.math, {}});
+    }
+
+    // Trying the algorithms overwrites the output.
+    void find(const Tensor &output, void *data, int wanted, int *count, Timing *timings, size_t room) const
+    {
+        list(wanted, count, timings, room);
         output.write(data, Values(output.count(), 12345), nullptr, nullptr);
     }
 
@@ -150,8 +195,23 @@ struct Problem {
 };
 
 // Each pass names its two inputs first, and its output last.
-#define PROBLEM \
-    Problem { *convolution, *x, *w, *y }
+#define PROBLEM(pass) \
+    Problem { pass, *convolution, *x, *w, *y }
+#ifdef CURRENT
+#define GUESS(Name, pass, first, second, output) \
+    API cudnnGetConvolution##Name##Algorithm_v7(Handle *handle, Tensor *first, Tensor *second, Convolution *convolution, \
+                                                Tensor *output, int wanted, int *count, Problem::Timing *timings) \
+    { \
+        return call(__func__, handle, [&] { PROBLEM(pass).list(wanted, count, timings, SIZE_MAX); }); \
+    }
+#else
+#define GUESS(Name, pass, first, second, output) \
+    API cudnnGetConvolution##Name##Algorithm(Handle *handle, Tensor *first, Tensor *second, Convolution *convolution, \
+                                             Tensor *output, int preference, size_t limit, int *algorithm) \
+    { \
+        return call(__func__, handle, [&] { *algorithm = PROBLEM(pass).choose(preference, limit); }); \
+    }
+#endif
 #define PASS(Name, pass, first, second, output) \
     API cudnnConvolution##Name(Handle *handle, void *alpha, Tensor *first, void *first##_data, Tensor *second, \
                                void *second##_data, Convolution *convolution, unsigned algorithm, void *space, \
@@ -159,25 +219,21 @@ struct Problem {
     { \
         return call(__func__, handle, [&] { \
             REQUIRE(alpha && beta, BAD_PARAM); \
-            PROBLEM.run(pass, x_data, w_data, y_data, algorithm, space, room, alpha, beta); \
+            PROBLEM(pass).run(x_data, w_data, y_data, algorithm, space, room, alpha, beta); \
         }); \
     } \
     API cudnnFindConvolution##Name##AlgorithmEx(Handle *handle, Tensor *first, void *, Tensor *second, void *, \
                                                 Convolution *convolution, Tensor *output, void *data, int wanted, \
                                                 int *count, Problem::Timing *timings, void *, size_t room) \
     { \
-        return call(__func__, handle, [&] { PROBLEM.find(*output, data, wanted, count, timings, room); }); \
+        return call(__func__, handle, [&] { PROBLEM(pass).find(*output, data, wanted, count, timings, room); }); \
     } \
-    API cudnnGetConvolution##Name##Algorithm(Handle *handle, Tensor *first, Tensor *second, Convolution *convolution, \
-                                             Tensor *output, int preference, size_t limit, int *algorithm) \
-    { \
-        return call(__func__, handle, [&] { *algorithm = PROBLEM.choose(preference, limit); }); \
-    } \
+    GUESS(Name, pass, first, second, output) \
     API cudnnGetConvolution##Name##WorkspaceSize(Handle *handle, Tensor *first, Tensor *second, \
                                                  Convolution *convolution, Tensor *output, unsigned algorithm, \
                                                  size_t *bytes) \
     { \
-        return call(__func__, handle, [&] { *bytes = PROBLEM.workspace(algorithm); }); \
+        return call(__func__, handle, [&] { *bytes = PROBLEM(pass).workspace(algorithm); }); \
     }
 PASS(Forward, FORWARD, x, w, y)
 PASS(BackwardData, DATA, w, y, x)
@@ -210,10 +266,11 @@ struct Pooling {
 };
 
 DESCRIPTOR(Pooling, Pooling)
-API cudnnSetPoolingNdDescriptor(Pooling *pooling, Pooling::Mode mode, int, int rank, int *sizes, int *padding,
+API cudnnSetPoolingNdDescriptor(Pooling *pooling, Pooling::Mode mode, int on_nan, int rank, int *sizes, int *padding,
                                 int *stride)
 {
-    return run_call(__func__, EXECUTION_FAILED, [&] {
+    return run_call(__func__, EXECUTION_FAILED, [&, name = __func__] {
+        judge("Pooling", name, mode, on_nan, rank, sizes, padding, stride);
         REQUIRE(unsigned(mode) <= 3, BAD_PARAM);
         *pooling = {mode, window_of(rank, sizes, padding, stride, nullptr)};
     });

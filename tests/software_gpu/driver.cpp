@@ -6,6 +6,7 @@
 enum { CUDA_INVALID_VALUE = 1, CUDA_NO_DEVICE = 100, CUDA_INVALID_DEVICE = 101, NVML_INVALID_ARGUMENT = 2 };
 
 API cuInit(unsigned) { return visible_cards().empty() ? CUDA_NO_DEVICE : 0; }
+API cuDriverGetVersion(int *version) { return *version = 13000, 0; }
 API cuDeviceGetCount(int *count) { return *count = visible_cards().size(), 0; }
 API cuDeviceGet(int *card, unsigned ordinal)
 {

@@ -9,6 +9,12 @@
 
 #define API extern "C" int
 
+#ifdef CURRENT
+constexpr bool IS_CURRENT = true;
+#else
+constexpr bool IS_CURRENT = false;
+#endif
+
 struct Card {
     int number, major, minor; // the number counts hidden cards too
     std::string name() const;

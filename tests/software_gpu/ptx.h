@@ -63,6 +63,7 @@ struct Dim3 {
 };
 
 Module load_module(const char *fat_binary, int capability); // the newest PTX that such a card takes
+bool has_compiled(const char *fat_binary, int capability, const std::string &kernel); // for its family
 Kernel decode(Module &module, const std::string &name);
 Run semantics(const std::vector<std::string> &opcode); // of add.rn.f32, split at the dots
 void launch(const Kernel &kernel, Dim3 grid, Dim3 block, size_t shared, void **arguments);

@@ -7,29 +7,46 @@
 using std::string;
 using Words = std::vector<string>;
 
-Module load_module(const char *fat_binary, int capability)
+struct Entry {
+    enum : uint16_t { PTX = 1, COMPILED } kind;
+    uint16_t version;
+    uint32_t size;
+    uint64_t contents;
+    uint32_t packed, unused[2], architecture, name[2];
+    uint64_t flags, zero, unpacked;
+};
+
+static std::vector<const Entry *> entries_of(const char *fat_binary)
 {
     struct Header {
         uint32_t magic;
         uint16_t version, size;
         uint64_t contents;
-    };
-    struct Entry {
-        uint16_t kind, version;
-        uint32_t size;
-        uint64_t contents;
-        uint32_t packed, unused[2], architecture, name[2];
-        uint64_t flags, zero, unpacked;
-    };
-    const auto *header = (const Header *)fat_binary;
-    const Entry *best = nullptr;
+    } const *header = (const Header *)fat_binary;
+    std::vector<const Entry *> found;
     for (const char *at = fat_binary + header->size, *end = at + header->contents; at < end;) {
-        const auto *entry = (const Entry *)at;
-        if (entry->kind == 1 && int(entry->architecture) <= capability &&
+        found.push_back((const Entry *)at);
+        at += found.back()->size + found.back()->contents;
+    }
+    return found;
+}
+
+bool has_compiled(const char *fat_binary, int capability, const string &kernel)
+{
+    return std::ranges::any_of(entries_of(fat_binary), [&](const Entry *entry) {
+        std::string_view code((const char *)entry + entry->size, entry->contents);
+        return entry->kind == Entry::COMPILED && int(entry->architecture) <= capability &&
+               int(entry->architecture) / 10 == capability / 10 && code.find(".text." + kernel) != code.npos;
+    });
+}
+
+Module load_module(const char *fat_binary, int capability)
+{
+    const Entry *best = nullptr;
+    for (const Entry *entry : entries_of(fat_binary))
+        if (entry->kind == Entry::PTX && int(entry->architecture) <= capability &&
             (!best || entry->architecture > best->architecture))
             best = entry;
-        at += entry->size + entry->contents;
-    }
     REQUIRE(best, NO_KERNEL_IMAGE);
     Module module{string(best->unpacked, 0), int(best->architecture), {}};
     REQUIRE(LZ4_decompress_safe((const char *)best + best->size, module.text.data(), best->packed, best->unpacked) > 0,

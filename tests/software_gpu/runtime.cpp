@@ -155,8 +155,12 @@ static Module &module_of(const Function &function)
 static const Kernel &kernel_of(Function &function)
 {
     std::lock_guard guard(decoding);
-    if (!function.kernels.count(capability()))
+    if (!function.kernels.count(capability())) {
+        // As with NVIDIA's driver, this variable makes an error of what it would have had to compile.
+        bool may_compile = !getenv("CUDA_DISABLE_PTX_JIT");
+        REQUIRE(may_compile || has_compiled(function.binary->data, capability(), function.name), NO_KERNEL_IMAGE);
         function.kernels[capability()] = decode(module_of(function), function.name);
+    }
     return function.kernels[capability()];
 }
 

@@ -14,7 +14,8 @@ def check(facts: Facts) -> Finding:
     outcome, choice = facts.trained.result(), facts.choice.result()
     if not outcome:
         return Finding("skip", "waits for gpu.driver")
-    if outcome.status is None and choice.needs_compiling:
+    lacking = training.kernels_of(facts.environment).lacking(facts.driver.result().capabilities)
+    if outcome.status is None and (choice.needs_compiling or lacking):
         message = (
             f"the training was stopped after {outcome.limit:g} s, and is unverified. For this card "
             "the driver first compiles CNTK, which `cntk-env check` waits for"

@@ -4,7 +4,7 @@ from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding
 from cntk_env.gpu import verdict
 
-NEEDS = ["driver"]
+NEEDS = ["choice"]
 # Normal on a laptop, a login node or in an image build. The other causes are broken set-ups.
 NO_GPU_HERE = ("no-driver", "container", "hidden", "no-card", "driver-not-loaded")
 
@@ -19,4 +19,5 @@ def check(facts: Facts) -> Finding:
         return Finding("ok", f"NVIDIA driver {driver.version}, {seen}")
     if fault.cause in NO_GPU_HERE:
         return Finding("warn", f"{fault.message}, so CNTK trains on the CPU", fault.fix)
-    return Finding("fail", f"{fault.message}. Until then no GPU can be used", fault.fix)
+    fix = facts.choice.result().fix  # another CUDA may suit this driver
+    return Finding("fail", f"{fault.message}. Until then no GPU can be used", fix)

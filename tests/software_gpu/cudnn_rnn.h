@@ -1,4 +1,5 @@
 // cuDNN's four recurrent networks. The forward pass notes each step on a tape, which gives the gradients.
+#pragma once
 #include "cudnn.h"
 #include <algorithm>
 
@@ -117,20 +118,15 @@ struct Packed {
     std::vector<Ints> sequences; // the rows of each
     Tensor rows;
 
-    Packed(int steps, Tensor *const *each)
+    Packed() = default;
+    Packed(Type type, const Ints &lengths, int width) : sequences(lengths.size())
     {
-        REQUIRE(steps > 0 && each[0]->sizes.size() == 3, BAD_PARAM);
-        int count = 0, width = each[0]->sizes[1];
-        sequences.resize(each[0]->sizes[0]);
-        for (int step = 0; step < steps; step++) {
-            REQUIRE(each[step]->sizes[1] == width && each[step]->sizes[2] == 1 && each[step]->strides[0] == width &&
-                        each[step]->strides[1] == 1,
-                    BAD_PARAM);
-            REQUIRE(step == 0 || each[step]->sizes[0] <= each[step - 1]->sizes[0], BAD_PARAM);
-            for (int sequence = 0; sequence < each[step]->sizes[0]; sequence++)
+        REQUIRE(std::is_sorted(lengths.rbegin(), lengths.rend()) && lengths.back() > 0, BAD_PARAM);
+        int count = 0;
+        for (int step = 0; step < lengths[0]; step++)
+            for (size_t sequence = 0; sequence < lengths.size() && lengths[sequence] > step; sequence++)
                 sequences[sequence].push_back(count++);
-        }
-        rows = {each[0]->type, {count, width}, {width, 1}};
+        rows = {type, {count, width}, {width, 1}};
     }
 };
 
@@ -181,92 +177,4 @@ static void require_room(const Network &network, const Packed &x, const Packed &
                 x.rows.type == network.type,
             BAD_PARAM);
     REQUIRE(workspace >= WORKSPACE && reserved >= reserve_size(network, x) && on_device(reserve), BAD_PARAM);
-}
-
-DESCRIPTOR(Dropout, float)
-DESCRIPTOR(RNN, Network)
-API cudnnDropoutGetStatesSize(Handle *handle, size_t *bytes)
-{
-    return call(__func__, handle, [&] { *bytes = 1024; });
-}
-API cudnnSetDropoutDescriptor(float *rate, Handle *handle, float wanted, void *, size_t, uint64_t)
-{
-    return call(__func__, handle, [&] { *rate = wanted; });
-}
-API cudnnSetRNNDescriptor_v5(Network *network, int hidden, int layers, float *dropout, int skips_input,
-                             unsigned is_two_way, Network::Cell cell, Type type)
-{
-    return run_call(__func__, EXECUTION_FAILED, [&] {
-        REQUIRE(hidden > 0 && layers > 0 && dropout && is_two_way <= 1 && unsigned(cell) <= 3, BAD_PARAM);
-        REQUIRE(*dropout == 0 && !skips_input, NOT_SUPPORTED); // CNTK uses neither
-        *network = {cell, hidden, layers, 1 + int(is_two_way), type};
-    });
-}
-API cudnnGetRNNParamsSize(Handle *handle, Network *network, Tensor *x, size_t *bytes, Type type)
-{
-    return call(__func__, handle, [&] {
-        REQUIRE(type == network->type, BAD_PARAM);
-        *bytes = size_t(network->weights(Packed(1, &x).rows.sizes[1])) * (type == DOUBLE ? 8 : type == FLOAT ? 4 : 2);
-    });
-}
-API cudnnGetRNNWorkspaceSize(Handle *handle, Network *, int steps, Tensor **x, size_t *bytes)
-{
-    return call(__func__, handle, [&] {
-        Packed{steps, x};
-        *bytes = WORKSPACE;
-    });
-}
-API cudnnGetRNNTrainingReserveSize(Handle *handle, Network *network, int steps, Tensor **x, size_t *bytes)
-{
-    return call(__func__, handle, [&] { *bytes = reserve_size(*network, {steps, x}); });
-}
-
-// CNTK gives no initial state, and asks for no final one.
-#define STATE(name) Tensor *, void *name
-
-API cudnnRNNForwardTraining(Handle *handle, Network *network, int steps, Tensor **xs, void *x_data, STATE(hx),
-                            STATE(cx), Tensor *w, void *w_data, Tensor **ys, void *y_data, STATE(hy), STATE(cy), void *,
-                            size_t workspace, double *reserve, size_t reserved)
-{
-    return call(__func__, handle, [&] {
-        REQUIRE(!hx && !cx && !hy && !cy, NOT_SUPPORTED);
-        Packed x(steps, xs), y(steps, ys);
-        require_room(*network, x, y, workspace, reserve, reserved);
-        Values weights = w->read(w_data), inputs = x.rows.read(x_data);
-        std::copy(inputs.begin(), inputs.end(), reserve);
-        y.rows.write(y_data, pass(*network, x, weights, inputs, nullptr), nullptr, nullptr);
-    });
-}
-
-API cudnnRNNBackwardData(Handle *handle, Network *network, int steps, Tensor **, void *, Tensor **dys, void *dy_data,
-                         STATE(dhy), STATE(dcy), Tensor *w, void *w_data, STATE(hx), STATE(cx), Tensor **dxs,
-                         void *dx_data, STATE(dhx), STATE(dcx), void *, size_t workspace, double *reserve,
-                         size_t reserved)
-{
-    return call(__func__, handle, [&] {
-        REQUIRE(!dhy && !dcy && !hx && !cx && !dhx && !dcx, NOT_SUPPORTED);
-        Packed x(steps, dxs), y(steps, dys);
-        require_room(*network, x, y, workspace, reserve, reserved);
-        Values weights = w->read(w_data), inputs(reserve, reserve + x.rows.count()), gradients = y.rows.read(dy_data);
-        pass(*network, x, weights, inputs, &gradients);
-        x.rows.write(dx_data, inputs, nullptr, nullptr);
-        std::copy(weights.begin(), weights.end(), reserve + inputs.size());
-    });
-}
-
-// It adds to the gradients that are there.
-API cudnnRNNBackwardWeights(Handle *handle, Network *network, int steps, Tensor **xs, void *, STATE(hx), Tensor **ys,
-                            void *, void *, size_t workspace, Tensor *dw, void *dw_data, double *reserve,
-                            size_t reserved)
-{
-    return call(__func__, handle, [&] {
-        REQUIRE(!hx, NOT_SUPPORTED);
-        Packed x(steps, xs);
-        require_room(*network, x, {steps, ys}, workspace, reserve, reserved);
-        Values sums = dw->read(dw_data);
-        REQUIRE(int(sums.size()) == network->weights(x.rows.sizes[1]), BAD_PARAM);
-        for (size_t n = 0; n < sums.size(); n++)
-            sums[n] += reserve[x.rows.count() + n];
-        dw->write(dw_data, sums, nullptr, nullptr);
-    });
 }

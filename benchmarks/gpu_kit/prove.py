@@ -1,0 +1,111 @@
+"""Proves and measures CNTK on this machine's card. Each step leaves a file of its output.
+
+Run it with a Python 3.12 that has numpy, scipy, PyTorch and NVIDIA's wheels of CUDA 13.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+import venv
+from collections.abc import Callable
+from pathlib import Path
+from typing import TextIO
+
+KIT = Path(__file__).resolve().parent
+ENV = KIT / "env"
+AIM = 1.5  # times PyTorch's step
+
+
+def install() -> None:
+    """Makes the kit's folder a virtual environment that also sees this Python's packages."""
+    venv.create(ENV, symlinks=True)
+    site = ENV / "lib/python3.12/site-packages"
+    theirs = [Path(entry) for entry in sys.path if entry.endswith("-packages")]
+    (site / "machine.pth").write_text("".join(f"{folder}\n" for folder in theirs))
+    for folder in theirs:
+        for library in folder.glob("nvidia/*/lib/*"):
+            link = site / library.relative_to(folder)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            if not os.path.lexists(link):
+                link.symlink_to(library)
+
+
+def tool(log: TextIO, *arguments: str) -> bool:
+    command = [str(ENV / "bin/cntk-env"), arguments[0], "-p", str(ENV), *arguments[1:]]
+    return subprocess.run(command, stdout=log, stderr=log).returncode == 0
+
+
+def compile_and_examine(log: TextIO, rehearse: bool) -> bool:
+    trained = tool(log, "check", "--device", "gpu")
+    tool(log, "doctor", "--verbose")
+    return trained
+
+
+def check(log: TextIO, rehearse: bool) -> bool:
+    return tool(log, "check", "--device", "gpu", "--thorough", "--json")
+
+
+def tests(log: TextIO, rehearse: bool) -> bool:
+    words = ["ops/tests/reshaping"] if rehearse else ["ops/", "layers/"]
+    return tool(log, "check", "--device", "gpu", "--json", "--suite", *words)
+
+
+def benchmark(log: TextIO, rehearse: bool) -> bool:
+    for model in ("mlp", "cnn", "cudnn-lstm"):
+        commands = [
+            [
+                str(ENV / "bin/python"),
+                str(KIT / "step_cntk.py"),
+                model,
+                "gpu",
+                "32" if rehearse else "1",
+            ],
+            [sys.executable, str(KIT / "step_torch.py"), model, "cpu" if rehearse else "cuda"],
+        ]
+        runs = [subprocess.run(c, stdout=subprocess.PIPE, stderr=log, text=True) for c in commands]
+        if any(run.returncode for run in runs):
+            return False
+        ours, torch = (1000 * json.loads(run.stdout.splitlines()[-1])["seconds"] for run in runs)
+        verdict = "a rehearsal, so no measure" if rehearse else f"the aim is {AIM}"
+        line = (
+            f"{model}: {ours:.2f} ms, PyTorch {torch:.2f} ms, ratio {ours / torch:.2f}; {verdict}"
+        )
+        print(line, file=log, flush=True)
+    return True
+
+
+STEPS: dict[str, Callable[[TextIO, bool], bool]] = {
+    "compile": compile_and_examine,
+    "check": check,
+    "tests": tests,
+    "benchmark": benchmark,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=list(STEPS))
+    parser.add_argument("--results", type=Path, default=Path("results"), metavar="DIR")
+    parser.add_argument("--rehearse", action="store_true", help="less work, for the software GPU")
+    args = parser.parse_args()
+    if sys.version_info[:2] != (3, 12):
+        parser.error(f"the kit is for Python 3.12, and this is {sys.version.split()[0]}")
+    install()
+    os.environ["CNTK_ENV_HOME"] = str(KIT / "state")
+    args.results.mkdir(parents=True, exist_ok=True)
+    failures = 0
+    for name in args.steps:
+        path, start = args.results / f"{name}.txt", time.monotonic()
+        with path.open("a") as log:
+            passed = STEPS[name](log, args.rehearse)
+        failures += not passed
+        seconds = time.monotonic() - start
+        print(f"{name}: {'ok' if passed else 'FAILED'} in {seconds:.0f} s; see {path}", flush=True)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
