@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "run a command in the activated environment",
     "check": "train FeedForwardNet, or run CNTK's own tests",
     "doctor": "find out why an environment does not work, and repair it",
+    "model": "say what a model file is, or export it to ONNX",
     "cuda": "switch an environment to another CUDA, and compile CNTK for the card",
     "source": "use an environment to build and run a clone of CNTK",
     "kernel": "manage the kernels that your own Jupyter lists",

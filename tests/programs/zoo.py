@@ -90,9 +90,8 @@ def any_image_size():
 @model
 def regions():
     maps = Convolution2D(3, 4, pad=True)(plain(IMAGE))
-    return cntk.roipooling(
-        maps, 4 * cntk.abs(plain((3, 4), "boxes")), cntk.MAX_POOLING, (2, 3), 1.0
-    )
+    boxes = cntk.tanh(plain((3, 4), "boxes")) * 2 + numpy.float32([2, 2, 7, 6])
+    return cntk.roipooling(maps, boxes, cntk.MAX_POOLING, (2, 3), 1.0)
 
 
 @model

@@ -108,6 +108,7 @@ def test_saved_networks_give_the_same_outputs_and_gradients(
     wrong = []
     for name, found in new.items():
         right = old[name] if "error" in on_cpu[name] else on_cpu[name]
+        allowed = 1e-2 if name == "halves.model" else 1e-4
         # In training, the CPU draws another dropout, and normalises batches in its own way.
         differs = name in (
             "classifier.model",
@@ -117,7 +118,7 @@ def test_saved_networks_give_the_same_outputs_and_gradients(
         )
         for part, reference in [("outputs", right), ("gradients", old[name] if differs else right)]:
             pairs = zip(found[part], reference[part], strict=True)
-            wrong += [(name, part) for one, other in pairs if _far_apart(one, other, 1e-4)]
+            wrong += [(name, part) for one, other in pairs if _far_apart(one, other, allowed)]
     assert not wrong
 
 

@@ -1,0 +1,146 @@
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from cntk_env import catalog
+from cntk_env.commands import options
+from cntk_env.errors import CntkEnvError, UsageError
+from cntk_env.models import kinds, pruning, signature, summary, tools, wire
+from cntk_env.models.network import Network
+from cntk_env.state.home import Home
+from cntk_env.system import LINUX_64, files, host, require_linux
+from cntk_env.system.progress import say
+
+CONVERTER = catalog.PACKAGE / "models/convert/__main__.py"
+
+
+def _tolerance(text: str) -> float:
+    if not 0 < float(text) < 1:
+        raise argparse.ArgumentTypeError("it must be above 0 and below 1")
+    return float(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    info = actions.add_parser("info", help="say what a file is, and what it takes and gives")
+    export = actions.add_parser("export", help="convert a model, and prove the result equal")
+    for each in (info, export):
+        each.add_argument("file", type=Path, metavar="FILE")
+        each.add_argument("--json", action="store_true", help="print the result as JSON")
+        options.add_environment(each, "the active one, or else one of the tool's own")
+    text = "NEW.onnx; or NEW.model, for a network that CNTK can run on a CPU"
+    export.add_argument("--output", type=Path, required=True, metavar="NEW", help=text)
+    text = "the nodes to export, by name or uid (default: the model's outputs)"
+    export.add_argument("--outputs", nargs="+", default=[], metavar="NAME", help=text)
+    text = "compare on these inputs, one array for each by its name, and not on random ones"
+    export.add_argument("--sample", type=Path, metavar="DATA.npz", help=text)
+    text = "the difference allowed, as a part of the largest value (default: 0.0001)"
+    export.add_argument("--tolerance", type=_tolerance, metavar="X", help=text)
+    export.add_argument("--overwrite", action="store_true", help="replace NEW if it exists")
+
+
+def _summarise(file: kinds.ModelFile, args: argparse.Namespace) -> dict[str, Any]:
+    if file.kind == "onnx":
+        try:
+            return summary.of_onnx(file.data)
+        except (wire.Malformed, TypeError):
+            raise CntkEnvError(f"the graph in {file.path} is damaged") from None
+    network = None if file.kind == "v1" else Network(file.entries)
+    # Loading a Python layer would import its module.
+    if network and (network.python_layers() or host.PLATFORM != LINUX_64):
+        return summary.of_network(network)
+    require_linux("reading the V1 format")
+    environment = tools.existing_cntk(args.name, args.prefix)
+    if network and not environment:
+        say("The outputs' shapes are left out: only CNTK knows them, and none is installed yet.")
+        return summary.of_network(network)
+    with tempfile.TemporaryDirectory(prefix="cntk-model-") as folder:
+        reference = tools.reference(environment or tools.make_cntk(), Path(folder))
+        network, name = reference.take(file)
+        return summary.of_network(network, reference.ask("describe", name))
+
+
+def _info(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, Any], list[str]]:
+    found = _summarise(file, args)
+    gpu, python = ", ".join(found["gpu_only"]), ", ".join(found["python_layers"])
+    return found, [
+        f"{file.sentence}, of {len(file.data):,} bytes and {found['parameters']:,} parameters.",
+        *signature.lines("Inputs", found["inputs"]),
+        *signature.lines("Outputs", found["outputs"]),
+        "Layers:",
+        *("  " + " ".join(filter(None, [x["type"], x["uid"], x["name"]])) for x in found["layers"]),
+        f"CNTK needs a GPU for its {gpu}; `model export` needs none."
+        if gpu
+        else "It needs no GPU.",
+        f"It needs the Python layers {python}." if python else "It has no Python layer.",
+    ]
+
+
+def _check_request(file: kinds.ModelFile, args: argparse.Namespace) -> None:
+    """Refuses what can be refused before anything is installed."""
+    output = args.output
+    if output.suffix.lower() not in (".onnx", ".model"):
+        raise UsageError("the name after --output must end in .onnx or .model")
+    if not output.parent.is_dir() or output.is_dir():
+        raise CntkEnvError(f"{output} is a folder, or is in none that exists")
+    if output.exists() and output.samefile(file.path):
+        raise CntkEnvError("--output names the model itself; choose another name")
+    if os.path.lexists(output) and not args.overwrite:
+        raise CntkEnvError(f"{output} exists, and was left as it is; --overwrite replaces it")
+    if args.sample and not args.sample.is_file():
+        raise CntkEnvError(f"the sample {args.sample} is no file")
+    if file.kind != "v1":
+        pruning.picked(Network(file.entries), args.outputs)
+
+
+def _export(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, Any], list[str]]:
+    require_linux("`model export`")
+    _check_request(file, args)
+    # Beside the result, so that this can be moved into place when it has been proved.
+    with tempfile.TemporaryDirectory(prefix=".cntk-export-", dir=args.output.parent) as name:
+        folder = Path(name).absolute()
+        environment = tools.existing_cntk(args.name, args.prefix) or tools.make_cntk()
+        reference, libraries = tools.reference(environment, folder), tools.onnx_folder()
+        job = {"python": reference.python, "file": str(file.path), "output": str(args.output)}
+        job |= {key: getattr(args, key) for key in ("outputs", "tolerance", "overwrite")}
+        files.write_json(folder / "job.json", job | {"sample": args.sample and str(args.sample)})
+        command = [Home.locate() / "toolchain/bin/python", "-I", CONVERTER, libraries, folder]
+        status = subprocess.call(command, env=reference.variables, stdin=subprocess.DEVNULL)
+        if not (folder / "result.json").exists():
+            raise CntkEnvError(f"the converter ended with status {status}; it may lack memory")
+        found = files.read_json(folder / "result.json")
+    if found["status"] != "ok":
+        raise CntkEnvError(found["message"])
+    return found, [
+        f"Wrote {' and '.join(found['files'])}.",
+        *signature.lines("Inputs", found["inputs"]),
+        *signature.lines("Outputs", found["outputs"]),
+        *found["notes"],
+        f"The largest difference between CNTK and onnxruntime is {found['max_difference']:.1e}, "
+        f"over {found['comparisons']} batches.",
+    ]
+
+
+def run(args: argparse.Namespace) -> int:
+    report: dict[str, Any] = {"schema": 1, "status": "ok"}
+    if args.action == "export":
+        report |= {"max_difference": None, "inputs": [], "outputs": []}
+    try:
+        file = kinds.identify(args.file)
+        if file.kind == "trainer-state" and args.file.with_suffix("").is_file():
+            say(f"{file.sentence}, which is read instead.")
+            file = kinds.identify(args.file.with_suffix(""))
+        report |= {"kind": file.kind, "bytes": len(file.data)}
+        if not file.is_cntks and (file.kind, args.action) != ("onnx", "info"):
+            raise CntkEnvError(file.sentence)
+        found, lines = (_info if args.action == "info" else _export)(file, args)
+    except (CntkEnvError, OSError) as error:
+        if args.json:
+            print(json.dumps(report | {"status": "fail", "message": str(error)}))
+        raise
+    print(json.dumps(report | found) if args.json else "\n".join(lines))
+    return 0

@@ -1,0 +1,24 @@
+"""__main__.py LIBRARIES FOLDER: does the job in FOLDER/job.json, and writes FOLDER/result.json."""
+
+import importlib.util
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+
+def _load_our_package() -> None:
+    """The folder around it may hold the packages of another Python, and so stays off the path."""
+    start = Path(__file__).parents[2] / "__init__.py"
+    spec = importlib.util.spec_from_file_location("cntk_env", start)
+    assert spec and spec.loader
+    sys.modules["cntk_env"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["cntk_env"])
+
+
+if __name__ == "__main__":
+    sys.path.insert(0, sys.argv[1])
+    _load_our_package()
+    with suppress(KeyboardInterrupt):
+        from cntk_env.models.convert import export
+
+        export.run(Path(sys.argv[2]))

@@ -1,0 +1,51 @@
+"""One primitive of CNTK's, with its operands translated, and the table of who translates which."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from cntk_env.models.convert.builder import Builder, Value
+from cntk_env.models.dictionary import Axis
+from cntk_env.models.network import Function, Network
+
+
+class Unsupported(Exception):
+    """Its text is the end of the sentence "NODE cannot be exported: ..."."""
+
+
+@dataclass(frozen=True)
+class Call:
+    function: Function
+    inputs: list[Value]
+    result: Value  # as CNTK expects it, with no name yet
+    network: Network
+    facts: dict[str, Any]  # what CNTK says of each value, by its uid
+
+    def __getitem__(self, attribute: str) -> Any:
+        return self.function.attributes[attribute]
+
+    def get(self, attribute: str, default: Any = None) -> Any:
+        return self.function.attributes.get(attribute, default)
+
+    def each(self, attribute: str, default: Any = None) -> list[Any]:
+        """Some attributes come alone, or as a list under another name."""
+        single = self.get(attribute, default)
+        return self.get(attribute + "Vec", [] if single is None else [single])  # type: ignore[no-any-return]
+
+
+def place_of(axis: Axis, rank: int) -> int:
+    """A file counts a sample's axes from the last, and a negative index from the first."""
+    return rank - 1 - axis.index if axis.index >= 0 else -1 - axis.index
+
+
+# It returns the result's name; or a Value, if that differs from `result`; or a list of names.
+Translation = Callable[[Builder, Call], str | Value | list[str]]
+TRANSLATIONS: dict[str, Translation] = {}
+
+
+def translates(*operations: str) -> Callable[[Translation], Translation]:
+    def register(translation: Translation) -> Translation:
+        TRANSLATIONS.update(dict.fromkeys(operations, translation))
+        return translation
+
+    return register

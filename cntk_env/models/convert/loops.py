@@ -1,0 +1,207 @@
+"""A loop through delays becomes ONNX's LSTM or GRU if it is one, and otherwise a Scan."""
+
+from dataclasses import replace
+
+import numpy
+
+from cntk_env.models.convert import cells
+from cntk_env.models.convert.arrays import as_numpy
+from cntk_env.models.convert.builder import Dim, Value
+from cntk_env.models.convert.call import Unsupported
+from cntk_env.models.convert.onnx_file import inner_graph
+from cntk_env.models.convert.ops_cudnn import recurrent
+from cntk_env.models.convert.ops_sequences import initial_state
+from cntk_env.models.convert.ordering import DELAYS
+from cntk_env.models.convert.translator import Translator
+from cntk_env.models.network import Function, Network, output_uid
+
+
+def _picks_the_end(network: Network, user: Function, goes_back: bool) -> bool:
+    """Tells whether it is part of sequence.last, or going back of sequence.first."""
+    function: Function | None = user
+    for op, operand in (("GatherPacked", 1), ("PackedIndex", 1), ("Where", 0)):
+        if function and function.op == op:
+            function = network.maker(network.operands(function)[operand])
+    if not function or function is user or function.op != DELAYS[not goes_back]:
+        return False
+    zeros = network.maker(network.operands(function)[0])
+    array = (
+        zeros and zeros.op == "ReconcileDynamicAxis" and network.array(network.operands(zeros)[0])
+    )
+    return bool(array and not as_numpy(array).any() and function.attributes["offset"] == 1)
+
+
+class Loop:
+    def __init__(self, translator: Translator, functions: list[Function]) -> None:
+        self.translator, self.graph, self.network = translator, translator.graph, translator.network
+        self.functions, self.members = functions, set(functions)
+        self.delays = [each for each in functions if each.op in DELAYS]
+        self.goes_back = self.delays[0].op == "FutureValue"
+        self.wanted = [  # outside the loop
+            uid
+            for each in functions
+            for uid in self.network.outputs_of(each)
+            if translator.users[uid] - self.members
+        ]
+        starts = {self.network.operands(delay)[1] for delay in self.delays}
+        used = (uid for each in functions for uid in self.network.operands(each))
+        outer = (
+            uid for uid in used if uid not in starts and self.network.maker(uid) not in self.members
+        )
+        self.sequences = [uid for uid in dict.fromkeys(outer) if translator.value(uid).lead == 2]
+        if len({delay.op for delay in self.delays}) > 1 or not self.sequences:
+            raise Unsupported("its loop looks both ways, or follows no sequence")
+        self.like = translator.value(self.sequences[0])
+
+    def _sizes(self, delay: Function) -> list[Dim]:
+        """A free size is taken from a sequence of the same shape."""
+        shape = self.translator.expected(output_uid(delay.uid)).shape
+        for value in map(self.translator.value, self.sequences if None in shape else ()):
+            if value.shape == shape:
+                return self.graph.sizes(value)
+        if None in shape:
+            raise Unsupported("the size of its state is free")
+        return [size or 0 for size in shape]
+
+    def _start(self, delay: Function) -> str:
+        state = self.translator.operands(delay)[1]
+        return initial_state(self.graph, state, self.like, self._sizes(delay), self.goes_back)
+
+    def _give(self, uid: str, name: str) -> None:
+        expected = self.translator.expected(uid)
+        self.translator.values[uid] = replace(expected, name=name, lengths=self.like.lengths)
+
+    def translate(self) -> None:
+        self.translator.begin(self.delays[0])
+        cell = cells.recognise(self.network, self.translator.facts, self.functions, self.delays)
+        if not (cell and self._as_cell(cell)):
+            self._as_scan()
+
+    def _as_cell(self, cell: cells.Cell) -> bool:
+        """ONNX gives an LSTM's memory only for the last step, and no gate at all."""
+        output, *memory = (self.network.operands(delay)[0] for delay in cell.delays)
+        for uid in set(self.wanted) - {output, output_uid(cell.delays[0].uid)}:
+            users = self.translator.users[uid] - self.members
+            if uid not in memory or not all(
+                x and _picks_the_end(self.network, x, self.goes_back) for x in users
+            ):
+                return False
+
+        graph, width = self.graph, self.translator.expected(output).shape[0]
+        sources = [
+            uid
+            for gate, own in zip(cell.gates, cell.fed_back, strict=True)
+            for uid in gate
+            if uid not in (cells.BIAS, own)
+        ]
+        values = {uid: self.translator.value(uid) for uid in sources}
+        if not values:
+            return False
+        rows = {uid: value.shape[0] for uid, value in values.items()}
+
+        def stacked(parts: list[list[tuple[str, int | None]]]) -> object:
+            blocks = [
+                [
+                    gate[uid].T if uid in gate else numpy.zeros((width, count), graph.dtype)
+                    for uid, count in row
+                ]
+                for gate, row in zip(cell.gates, parts, strict=True)
+            ]
+            return numpy.block(blocks).astype(graph.dtype, copy=False)[None]
+
+        biases = numpy.zeros((2, len(cell.gates), width), graph.dtype)
+        for row, gate in zip(biases[0], cell.gates, strict=True):
+            row += gate.get(cells.BIAS, 0)
+        weights = [
+            stacked([[*rows.items()]] * len(cell.gates)),
+            stacked([[(uid, width)] for uid in cell.fed_back]),
+        ]
+        x = replace(
+            self.like,
+            name=graph.op("Concat", *values.values(), axis=2)
+            if len(values) > 1
+            else values[sources[0]].name,
+        )
+        starts = [self._cell_start(delay) for delay in cell.delays]
+        options = {"direction": "reverse" if self.goes_back else "forward", "hidden_size": width}
+        steps, *finals = recurrent(
+            graph,
+            cell.op,
+            x,
+            [*weights, biases.reshape(1, -1)],
+            starts,
+            activations=cell.activations,
+            **options,
+        )
+        self._give(output, steps)
+        for uid in memory:  # which is right at the one step that is picked from it
+            final = graph.op("Transpose", finals[1], perm=[1, 0, 2])
+            self._give(uid, graph.op("Expand", final, graph.op("Shape", steps)))
+            self.translator.inexact.add(uid)
+        self.translator.translate(cell.delays[0])
+        return True
+
+    def _cell_start(self, delay: Function) -> str:
+        array = self.network.array(self.network.operands(delay)[1])
+        return (
+            ""
+            if array and not as_numpy(array).any()
+            else self.graph.unsqueeze(self._start(delay), [0])
+        )
+
+    def _in_its_order(self, name: str) -> str:
+        return self.graph.reversed_in_time(name, self.like.lengths) if self.goes_back else name
+
+    def _as_scan(self) -> None:
+        """A delay of several steps is a chain of as many states."""
+        translator, graph = self.translator, self.graph
+        outer = {uid: translator.value(uid) for uid in self.sequences}
+        starts = {delay: self._start(delay) for delay in self.delays}
+        chains = {
+            delay: [graph.new_name() for _ in range(delay.attributes["offset"])]
+            for delay in self.delays
+        }
+        steps = {
+            uid: replace(value, name=graph.new_name(), lead=1, lengths=None)
+            for uid, value in outer.items()
+        }
+        with graph.inner_graph() as nodes:
+            translator.values |= steps
+            for delay, chain in chains.items():
+                uid = output_uid(delay.uid)
+                translator.values[uid] = replace(translator.expected(uid), name=chain[0], lead=1)
+            for function in self.functions:
+                if function.op not in DELAYS:
+                    translator.translate(function, in_loop=True)
+            passed_on: list[Value] = []
+            for delay, chain in chains.items():
+                state, new = translator.value(output_uid(delay.uid)), translator.operands(delay)[0]
+                newest = (
+                    new.name
+                    if new.shape == state.shape
+                    else graph.spread(new, state, graph.sizes(state))
+                )
+                passed_on += [replace(state, name=name) for name in (*chain[1:], newest)]
+            results = [*passed_on, *map(translator.value, self.wanted)]
+            results = [replace(value, name=graph.op("Identity", value)) for value in results]
+
+        given = [
+            replace(translator.value(output_uid(d.uid)), name=name)
+            for d, chain in chains.items()
+            for name in chain
+        ]
+        for function in self.functions:
+            for uid in self.network.outputs_of(function):
+                del translator.values[uid]
+        translator.values |= outer
+        translator.begin(self.delays[0])
+        body, captured = inner_graph(graph.new_name(), nodes, [*given, *steps.values()], results)
+        operands = [starts[delay] for delay, chain in chains.items() for _ in chain]
+        operands += [self._in_its_order(value.name) for value in outer.values()]
+        axes = {"scan_input_axes": [1] * len(outer), "scan_output_axes": [1] * len(self.wanted)}
+        names = graph.ops(
+            "Scan", len(results), *operands, body=body, num_scan_inputs=len(outer), **axes
+        )
+        graph.nodes[-1].captured = captured
+        for uid, name in zip(self.wanted, names[len(given) :], strict=True):
+            self._give(uid, self._in_its_order(name))

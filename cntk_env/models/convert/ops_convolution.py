@@ -1,0 +1,96 @@
+"""Convolution. CNTK slides its kernel along every axis, the channels' too."""
+
+from dataclasses import replace
+
+from cntk_env.models.convert.builder import Builder, Dim, Size, product
+from cntk_env.models.convert.call import Call, Unsupported, translates
+from cntk_env.models.convert.windows import ANY_SIZE, Window, are_plain, paddings, windows
+
+
+def _slide(along: list[Window]) -> dict[str, list[int]]:
+    return {
+        "kernel_shape": [window.kernel for window in along],
+        "strides": [window.stride for window in along],
+        "dilations": [window.dilation for window in along],
+    }
+
+
+def _spans_the_channels(window: Window, channels: Dim, groups: int) -> bool:
+    whole = replace(window, kernel=window.kernel * groups)
+    return (
+        whole.kernel == channels and whole.count(channels) == 1 and whole.padding(channels)[0] == 0
+    )
+
+
+def padded(graph: Builder, images: str, pads: list[Dim], filling: float = 0) -> str:
+    return graph.op("Pad", images, pads, float(filling), [*range(2, 2 + len(pads) // 2)])
+
+
+def _forward(graph: Builder, call: Call) -> str:
+    kernels, x = call.inputs
+    sizes, groups = graph.sizes(x), int(call.get("groups", 1))
+    maps, kernel = graph.sizes(kernels)[: -x.rank], kernels.shape[-x.rank :]
+    along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], x.rank)
+    is_usual = x.rank > 1 and _spans_the_channels(along[0], sizes[0], groups)
+    if is_usual:
+        images, weights = graph.as_batch(x), kernels.name
+        if len(maps) != 1:
+            weights = graph.reshape(kernels, 0, [-1, *(window.kernel for window in along)])
+    else:
+        images = graph.unsqueeze(graph.as_batch(x), [1])
+        weights = graph.reshape(kernels, 0, [-1, 1, *(window.kernel for window in along)])
+    pads = paddings(along[is_usual:], sizes[is_usual:])
+    if not are_plain(pads):
+        images, pads = padded(graph, images, pads), [0] * len(pads)
+    name = graph.op("Conv", images, weights, group=groups, pads=pads, **_slide(along[is_usual:]))
+    if not is_usual or len(maps) > 1:  # each axis of the maps goes outside one of the result
+        counts = [1] * is_usual + [
+            w.count(n) for w, n in zip(along[is_usual:], sizes[is_usual:], strict=True)
+        ]
+        maps += [1] * (x.rank - len(maps))
+        order = [0, *(1 + axis + side * x.rank for axis in range(x.rank) for side in (0, 1))]
+        name = graph.op("Transpose", graph.reshape(name, 1, maps + counts), perm=order)
+        name = graph.reshape(name, 1, [a * b for a, b in zip(maps, counts, strict=True)])
+    return graph.from_batch(name, x)
+
+
+def _transposed(graph: Builder, call: Call) -> str:
+    """It is the gradient of the convolution that leads from its result to its operand."""
+    kernels, x = call.inputs
+    maps, kernel = product(graph.sizes(kernels)[: -x.rank]), kernels.shape[-x.rank :]
+    along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], x.rank)
+    is_usual = x.rank > 1 and _spans_the_channels(along[0], call.result.shape[0] or 0, 1)
+    images = graph.as_batch(
+        x, None if is_usual else [maps, (x.shape[0] or 0) // maps, *graph.sizes(x)[1:]]
+    )  # type: ignore[operator]
+    weights = graph.reshape(kernels, 0, [maps, *[1] * (not is_usual), *(w.kernel for w in along)])
+
+    along, cuts = along[is_usual:], []
+    for window, size in zip(along, call.result.shape[is_usual:], strict=True):
+        size = size or (ANY_SIZE - 1) * window.stride + (1 if window.is_padded else window.reach)
+        before = window.padding(size)[0]
+        cuts.append(
+            (before, (window.count(size) - 1) * window.stride + window.reach - size - before)
+        )
+    pads = [cut[side] for side in (0, 1) for cut in cuts]
+    options = {"pads": pads} if are_plain(pads) else {}
+    name = graph.op("ConvTranspose", images, weights, **options, **_slide(along))
+    name = name if options else padded(graph, name, [0 - size for size in pads])
+    return graph.from_batch(name if is_usual else graph.squeeze(name, [1]), x)
+
+
+@translates("Convolution")
+def convolution(graph: Builder, call: Call) -> str:
+    if not all(call["sharing"]):
+        raise Unsupported("it has other weights at each place, which only BrainScript can train")
+    return (_transposed if call["transpose"] else _forward)(graph, call)
+
+
+@translates("ConvolutionSequenceShape")
+def convolved_lengths(graph: Builder, call: Call) -> str:
+    """A convolution along a sequence has the time as its second axis, after the channels."""
+    _, x = call.inputs
+    window = windows(call.function.attributes, call["kernelShape"], x.rank + 1)[1]
+    counts = window.count(Size(graph, graph.lengths(x)))
+    assert isinstance(counts, Size)
+    return graph.unsqueeze(graph.cast(counts.name), [1])

@@ -1,0 +1,109 @@
+"""Pooling, and its relatives."""
+
+import math
+from dataclasses import replace
+
+from cntk_env.models.convert.builder import Builder, Dim, product
+from cntk_env.models.convert.call import Call, Unsupported, translates
+from cntk_env.models.convert.ops_convolution import padded
+from cntk_env.models.convert.windows import ANY_SIZE, Window, are_plain, paddings, windows
+
+MAX = 0
+MOST_AXES = 3  # of onnxruntime's poolings
+SINGLE = Window(1, 1, 1, False, 0, 0, False)
+
+
+def _options(along: list[Window]) -> dict[str, list[int]]:
+    return {"kernel_shape": [w.kernel for w in along], "strides": [w.stride for w in along]}
+
+
+def _fit_the_window(pads: list[Dim], along: list[Window]) -> bool:
+    return are_plain(pads) and all(pad < w.kernel for pad, w in zip(pads, along * 2, strict=True))  # type: ignore[operator]
+
+
+def _pool(graph: Builder, call: Call, images: str, along: list[Window], sizes: list[Dim]) -> str:
+    pads, counts_padding = paddings(along, sizes), bool(call.get("includePad"))
+    is_max, options = call["poolingType"] == MAX, _options(along)
+    if _fit_the_window(pads, along):
+        more = {} if is_max else {"count_include_pad": int(counts_padding)}
+        return graph.op(
+            "MaxPool" if is_max else "AveragePool", images, pads=pads, **options, **more
+        )
+    if is_max:
+        return graph.op("MaxPool", padded(graph, images, pads, -math.inf), **options)
+    means = graph.op("AveragePool", padded(graph, images, pads), **options)
+    if counts_padding:
+        return means
+    real = padded(graph, graph.op("Expand", 1.0, [1, 1, *sizes]), pads)
+    return graph.op("Div", means, graph.op("AveragePool", real, **options))
+
+
+def _is_idle(window: Window) -> bool:
+    return (window.kernel, window.stride) == (1, 1) and window.padding(ANY_SIZE) == (0, 0)
+
+
+@translates("Pooling")
+def pooling(graph: Builder, call: Call) -> str:
+    (x,), kernel = call.inputs, call["poolingWindowShape"]
+    if min(kernel, default=1) < 0:  # all of each channel, whatever its size
+        op = "ReduceMax" if call["poolingType"] == MAX else "ReduceMean"
+        return graph.op(op, x, [*range(x.lead + 1, x.lead + x.rank)])
+    along, sizes = windows(call.function.attributes, kernel, x.rank), graph.sizes(x)
+    if _is_idle(along[0]) and 1 <= x.rank - 1 <= MOST_AXES:
+        is_global = all(
+            w.kernel == n and not any(w.padding(n)) and w.count(n) == 1
+            for w, n in zip(along[1:], sizes[1:], strict=True)
+        )
+        if is_global and call["poolingType"] != MAX and x.dtype == "float32":
+            return graph.from_batch(graph.op("GlobalAveragePool", graph.as_batch(x)), x)
+        return graph.from_batch(_pool(graph, call, graph.as_batch(x), along[1:], sizes[1:]), x)
+
+    name = graph.as_batch(x)  # both kinds can be done along one axis after another
+    for axis, window in enumerate(along):
+        if not _is_idle(window):
+            before, after = product(sizes[:axis]), product(sizes[axis + 1 :])
+            images = graph.reshape(name, 1, [before, sizes[axis], after])
+            name = _pool(graph, call, images, [window, SINGLE], [sizes[axis], after])
+            sizes[axis] = window.count(sizes[axis])
+    return graph.from_batch(graph.reshape(name, 1, sizes), x)
+
+
+@translates("Unpooling")
+def unpooling(graph: Builder, call: Call) -> str:
+    """Each value goes to where the pooling found its maximum."""
+    values, source = call.inputs
+    along = windows(call.function.attributes, call["unpoolingWindowShape"], source.rank)
+    has_channels = source.rank > 1 and _is_idle(along[0])
+    along, sizes = along[has_channels:], graph.sizes(source)[has_channels:]
+    if len(along) > MOST_AXES:
+        raise Unsupported(f"it works along more than {MOST_AXES} axes")
+    pads, images = paddings(along, sizes), graph.as_batch(source)
+    images = padded(graph, graph.unsqueeze(images, [] if has_channels else [1]), pads, -math.inf)
+    _, places = graph.ops("MaxPool", 2, images, **_options(along))
+    zeros = graph.op("Expand", 0.0, graph.unsqueeze(graph.op("Size", images), [0]))
+    name = graph.op(
+        "ScatterElements", zeros, *(graph.reshape(x, 0, [-1]) for x in (places, values))
+    )
+    name = graph.op("Reshape", name, graph.op("Shape", images))
+    return graph.op(
+        "Reshape", padded(graph, name, [0 - size for size in pads]), graph.op("Shape", source)
+    )
+
+
+@translates("ROIPooling")
+def regions(graph: Builder, call: Call) -> str:
+    images, boxes = call.inputs
+    if not boxes.lead:
+        boxes = replace(
+            boxes, name=graph.spread(boxes, images, graph.sizes(boxes)), lead=images.lead
+        )
+    count, corners = graph.sizes(boxes)[0], graph.as_batch(boxes)
+    batch = graph.size(corners, 0)
+    numbers = graph.unsqueeze(graph.cast(graph.count_to(batch)), [1, 2])
+    rows = graph.op("Concat", graph.op("Expand", numbers, [1, count, 1]), corners, axis=2)
+    shape, scale = [*call["roiOutputShape"]][::-1], float(call.get("spatialScale", 1))
+    rows = graph.reshape(rows, 0, [-1, 5])
+    name = graph.op(
+        "MaxRoiPool", graph.as_batch(images), rows, pooled_shape=shape, spatial_scale=scale
+    )
+    return graph.from_batch(graph.reshape(name, 0, [batch, count, -1, *shape]), images)

@@ -1,0 +1,56 @@
+"""Matrix products, and batch normalisation."""
+
+from dataclasses import replace
+
+from cntk_env.models.convert.builder import Builder, Value, product
+from cntk_env.models.convert.call import Call, translates
+
+LEAST_EPSILON_OF_CUDNN = 1e-5
+
+
+def _times(graph: Builder, call: Call, x: Value, weights: Value, output_rank: int) -> str:
+    """The last axes of x meet the first of the weights, of which that many are left over."""
+    kept = call.result.rank - output_rank
+    if (weights.lead, weights.rank, output_rank, kept) == (0, 2, 1, x.rank - 1):
+        return graph.op("MatMul", x, weights)
+    outer, sizes = graph.sizes(x)[:kept], graph.sizes(weights)
+    inner, columns = sizes[: weights.rank - output_rank], sizes[weights.rank - output_rank :]
+    lead = max(x.lead, weights.lead)
+    matrices = []
+    for value, shape in ((x, [outer, inner]), (weights, [inner, columns])):
+        name = graph.reshape(value, value.lead, [*map(product, shape)])
+        matrices.append(graph.unsqueeze(name, range(value.lead, lead)))
+    name = graph.op("MatMul", *matrices)
+    if call.result.lead < lead:  # it was asked to sum over the sequence too
+        each = replace(x if x.lead == 2 else weights, name=name, shape=(None, None))
+        name = graph.op("ReduceSum", graph.padded(each, 0), [1], keepdims=0)
+    return graph.reshape(name, call.result.lead, [*outer, *columns])
+
+
+@translates("Times")
+def times(graph: Builder, call: Call) -> str:
+    weights, x = call.inputs  # a file has them in the other order than Python
+    return _times(graph, call, x, weights, int(call["outputRank"]))
+
+
+@translates("TransposeTimes")
+def times_transposed(graph: Builder, call: Call) -> str:
+    weights, x = call.inputs
+    lead, (rows, columns) = weights.lead, (1, 1, *weights.shape)[-2:]
+    order = [*range(lead), lead + 1, lead]
+    name = graph.op("Transpose", graph.aligned(weights, lead, 2), perm=order)
+    return _times(
+        graph, call, x, replace(weights, name=name, shape=(columns, rows)), int(call["outputRank"])
+    )
+
+
+@translates("BatchNormalization")
+def batch_normalisation(graph: Builder, call: Call) -> str:
+    x, *statistics = call.inputs[:5]
+    maps, epsilon = product(graph.sizes(statistics[0])), float(call["epsilon"])
+    if call.get("useCuDNNEngine"):
+        epsilon = max(epsilon, LEAST_EPSILON_OF_CUDNN)
+    fits = x.lead == 1 and x.shape[:1] == (maps,)
+    batch = x if fits else graph.reshape(graph.as_batch(x), 1, [maps, -1])
+    name = graph.op("BatchNormalization", batch, *map(graph.flat, statistics), epsilon=epsilon)
+    return name if fits else graph.op("Reshape", name, graph.op("Shape", x))

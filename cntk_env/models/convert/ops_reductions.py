@@ -1,0 +1,155 @@
+"""The primitives that take many numbers of a sample together, and the losses."""
+
+import math
+from dataclasses import replace
+
+from cntk_env.models.convert.builder import Builder
+from cntk_env.models.convert.call import Call, Unsupported, place_of, translates
+from cntk_env.models.convert.ops_elementwise import clipped_log
+from cntk_env.models.dictionary import DYNAMIC
+
+# Each with the number that changes nothing, for the padding of sequences.
+REDUCTIONS = {
+    "Sum": ("ReduceSum", 0),
+    "Mean": ("ReduceMean", 0),
+    "Prod": ("ReduceProd", 1),
+    "Max": ("ReduceMax", -math.inf),
+    "Min": ("ReduceMin", math.inf),
+    "LogSum": ("ReduceLogSumExp", -math.inf),
+}
+EVERY_STATIC_AXIS = ("AllStaticAxes", "AllAxes")
+
+
+def _reduced_axes(call: Call) -> tuple[list[int], list[int]]:
+    """Returns the places of the dynamic axes, and of the static ones."""
+    (x,), axes = call.inputs, call.each("axis")
+    dynamic = [*range(call.result.lead, x.lead)]
+    if any(axis.name in EVERY_STATIC_AXIS for axis in axes):
+        return dynamic, [*range(x.lead, x.lead + x.rank)]
+    places = {place_of(axis, x.rank) for axis in axes if axis.index < DYNAMIC - 16}
+    return dynamic, sorted(x.lead + place for place in places if place >= 0)
+
+
+def _place_of_extreme(graph: Builder, call: Call, axes: list[int]) -> str:
+    (x,), op = call.inputs, {"Argmax": "ArgMax", "Argmin": "ArgMin"}[call["reductionOpName"]]
+    if len(axes) == 1:
+        return graph.cast(graph.op(op, x, axis=axes[0]))
+    others = [axis for axis in range(x.lead + x.rank) if axis not in axes]
+    together = graph.reshape(graph.op("Transpose", x, perm=others + axes), len(others), [-1])
+    return graph.unsqueeze(graph.cast(graph.op(op, together, axis=-1, keepdims=0)), axes)
+
+
+@translates("ReduceElements")
+def reduce(graph: Builder, call: Call) -> str:
+    (x,), kind = call.inputs, call["reductionOpName"]
+    dynamic, static = _reduced_axes(call)
+    axes = dynamic + static
+    if kind in ("Argmax", "Argmin"):
+        name = _place_of_extreme(graph, call, axes) if axes else graph.op("Mul", x, 0.0)
+    elif kind not in REDUCTIONS:
+        raise Unsupported(f"its reduction is {kind}")
+    else:
+        op, neutral = REDUCTIONS[kind]
+        name = graph.op(
+            op, graph.padded(x, neutral) if dynamic else x, axes, noop_with_empty_axes=1
+        )
+        if kind == "Mean" and dynamic and x.lengths:
+            real = graph.op("ReduceMean", graph.cast(graph.is_within(x, x.rank)), dynamic)
+            name = graph.op("Div", name, real)
+    return graph.squeeze(name, dynamic + (static if call.result.rank < x.rank else []))
+
+
+@translates("Softmax", "LogSoftmax", "Hardmax")
+def over_the_sample(graph: Builder, call: Call) -> str:
+    (x,) = call.inputs
+    name = graph.op(call.function.op, graph.flat(x), axis=-1)
+    return name if x.rank == 1 else graph.reshape(name, x.lead, graph.sizes(x))
+
+
+@translates("TopK")
+def largest(graph: Builder, call: Call) -> list[str]:
+    values, places = graph.ops("TopK", 2, call.inputs[0], [int(call["numItems"])], axis=-1)
+    return [values, graph.cast(places)]
+
+
+def _sum(graph: Builder, name: str) -> str:
+    return graph.op("ReduceSum", name, [-1], keepdims=0)
+
+
+def _cosine(graph: Builder, a: str, b: str) -> str:
+    both, first, second = (_sum(graph, graph.op("Mul", *pair)) for pair in ((a, b), (a, a), (b, b)))
+    lengths = graph.op("Mul", graph.op("Sqrt", first), graph.op("Sqrt", second))
+    return graph.op("Where", graph.op("Equal", lengths, 0.0), 0.0, graph.op("Div", both, lengths))
+
+
+@translates("CosDistance")
+def cosine(graph: Builder, call: Call) -> str:
+    a, b = map(graph.flat, call.inputs)
+    return _cosine(graph, a, b)
+
+
+def _scalar(call: Call, operand: int) -> int:
+    array = call.network.array(call.network.operands(call.function)[operand])
+    assert array
+    return int(array.data.cast("d" if array.stored_as == "float64" else "f")[0])
+
+
+@translates("CosDistanceWithNegativeSamples")
+def cosine_with_others(graph: Builder, call: Call) -> str:
+    """The negative samples are those further on in the batch."""
+    a, b, *_ = call.inputs
+    if a.lead != 1:
+        raise Unsupported("its negative samples depend on how CNTK packs the sequences")
+    shift, batch = _scalar(call, 2), graph.size(a, 0)
+    distances = [0, *range(shift, shift + _scalar(call, 3))]
+    places = graph.op("Add", graph.unsqueeze(graph.count_to(batch), [1]), distances)
+    others = graph.op("Gather", graph.flat(b), graph.op("Mod", places, batch.name))
+    return _cosine(graph, graph.unsqueeze(graph.flat(a), [1]), others)
+
+
+# The losses that models of CNTK 1 have. Each gives one number for the whole batch.
+
+
+def _total(graph: Builder, call: Call, name: str) -> str:
+    """The tensor has a vector for each sample."""
+    like = max(call.inputs, key=lambda x: x.lead)
+    each = replace(like, name=_sum(graph, name), shape=())
+    return (
+        each.name if call.result.lead else graph.op("ReduceSum", graph.padded(each, 0), keepdims=0)
+    )
+
+
+@translates("SumAll")
+def sum_of_all(graph: Builder, call: Call) -> str:
+    return _total(graph, call, graph.flat(call.inputs[0]))
+
+
+@translates("SquaredError")
+def squared_error(graph: Builder, call: Call) -> str:
+    difference = graph.op("Sub", *map(graph.flat, call.inputs))
+    return _total(graph, call, graph.op("Mul", difference, difference))
+
+
+@translates("CrossEntropyWithSoftmax")
+def cross_entropy(graph: Builder, call: Call) -> str:
+    scores, labels = map(graph.flat, call.inputs)
+    return graph.op(
+        "Neg", _total(graph, call, graph.op("Mul", labels, graph.op("LogSoftmax", scores)))
+    )
+
+
+@translates("Logistic")
+def logistic(graph: Builder, call: Call) -> str:
+    chances, labels, *weights = map(graph.flat, call.inputs)
+    right = graph.op("Mul", labels, chances)
+    wrong = graph.op("Mul", graph.op("Sub", 1.0, labels), graph.op("Sub", 1.0, chances))
+    each = clipped_log(graph, graph.op("Add", right, wrong))
+    return graph.op("Neg", _total(graph, call, graph.op("Mul", each, *weights or [1.0])))
+
+
+@translates("ClassificationError")
+def classification_error(graph: Builder, call: Call) -> str:
+    scores, labels = map(graph.flat, call.inputs[:2])
+    _, best = graph.ops("TopK", 2, scores, [_scalar(call, 2) if call.inputs[2:] else 1], axis=-1)
+    hits = graph.cast(graph.op("Equal", best, graph.op("ArgMax", labels, axis=-1)))
+    return _total(graph, call, graph.op("Sub", 1.0, graph.op("ReduceSum", hits, [-1])))

@@ -1,0 +1,65 @@
+"""Cuts a network down to what some of its nodes need."""
+
+from collections.abc import Sequence
+
+from cntk_env.errors import CntkEnvError
+from cntk_env.models.dictionary import Count
+from cntk_env.models.network import OPERATIONS, Function, Network
+
+ROOT = "CombinePicked"
+
+
+def find_outputs(network: Network, names: Sequence[str]) -> list[str]:
+    """A name is that of a layer, or the uid of a layer or of one of its outputs."""
+    found = []
+    for name in names:
+        maker = network.maker(name)
+        if maker in network.layers and maker and name in network.outputs_of(maker):
+            found.append(name)
+            continue
+        matches = [layer for layer in network.layers if name and name in (layer.name, layer.uid)]
+        if len(matches) > 1:
+            uids = ", ".join(layer.uid for layer in matches)
+            raise CntkEnvError(f"several nodes are named {name!r}; name one of {uids}")
+        if not matches:
+            is_hidden = any(name in (each.name, each.uid) for each in network.functions.values())
+            why = "is inside a layer, and cannot be an output" if is_hidden else "names no node"
+            raise CntkEnvError(f"{name!r} {why}; `cntk-env model info` lists the nodes")
+        found += network.outputs_of(matches[0])
+    return list(dict.fromkeys(found))
+
+
+def _with_insides(network: Network, outputs: list[str]) -> set[Function]:
+    kept = network.reached(outputs, enter_blocks=False)
+    for function in kept:  # which grows meanwhile
+        if function.inner_root:
+            root = network.functions[function.inner_root]
+            kept += {root, *network.reached(network.outputs_of(root), enter_blocks=False)}
+    return set(kept)
+
+
+def pruned(network: Network, outputs: list[str]) -> Network:
+    kept = _with_insides(network, outputs)
+    functions = [each.entry for each in network.functions.values() if each in kept]
+    root = {"version": Count(1), "type": "PrimitiveFunction", "uid": ROOT, "attributes": {}}
+    functions.append(root | {"op": Count(OPERATIONS.index("Combine")), "inputs": outputs})
+    used = {uid for function in functions for uid in function["inputs"]}
+    variables = [each for uid, each in network.variables.items() if uid in used]
+    entries = network.entries | {
+        "root": ROOT,
+        "primitive_functions": functions,
+        "inputs": variables,
+    }
+    entries.pop("state", None)  # that of the random numbers in training
+    return Network(entries)
+
+
+def picked(network: Network, names: Sequence[str]) -> Network:
+    """Returns what is to be exported. With no name, that is the network itself."""
+    chosen = pruned(network, find_outputs(network, names)) if names else network
+    if layers := chosen.python_layers():
+        raise CntkEnvError(
+            f"the model has the Python layer {', '.join(layers)}, which is code and cannot be "
+            "converted; nothing was imported. --outputs exports the nodes before it"
+        )
+    return chosen

@@ -1,0 +1,39 @@
+"""CNTK itself, in a child process: it knows the shapes, and its numbers are the right ones."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cntk_env.errors import CntkEnvError
+from cntk_env.models import dictionary, kinds
+from cntk_env.models.network import Network
+from cntk_env.system import process
+
+PROGRAM = Path(__file__).parent.parent / "inside/ask_model.py"
+LIMIT = 3 * 3600
+
+
+@dataclass(frozen=True)
+class Reference:
+    python: str
+    variables: dict[str, str]
+    folder: Path  # its files have plain names in here, since CNTK mangles others
+
+    def ask(self, action: str, *names: str) -> Any:
+        command = [self.python, "-B", str(PROGRAM), action, *names]
+        outcome = process.probe(command, LIMIT, self.variables, str(self.folder))
+        if not outcome.reports:
+            raise CntkEnvError(f"CNTK, asked to {action} the model, {outcome.failure}")
+        return outcome.reports[-1]
+
+    def take(self, file: kinds.ModelFile) -> tuple[Network, str]:
+        """Returns its network, and the name under which CNTK finds it."""
+        (self.folder / "given").symlink_to(file.path.absolute())
+        if file.kind != "v1":
+            return Network(file.entries), "given"
+        self.ask("save", "given", "renewed")
+        return Network(kinds.identify(self.folder / "renewed").entries), "renewed"
+
+    def write(self, network: Network, name: str) -> str:
+        dictionary.write(self.folder / name, network.entries)
+        return name
