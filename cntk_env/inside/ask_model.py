@@ -31,8 +31,9 @@ def facts(variable):
     }
 
 
-def describe(model):
-    # type: (Any) -> Dict[str, Any]
+def describe(path):
+    # type: (str) -> Dict[str, Any]
+    model = cntk.load_model(path)
     values, seen, waiting = {}, set(), [model.root_function]
     while waiting:
         function = waiting.pop()
@@ -46,10 +47,10 @@ def describe(model):
     return {"inputs": inputs, "outputs": outputs, "values": values}
 
 
-def save(model, path):
-    # type: (Any, str) -> Dict[str, Any]
-    model.save(path)
-    return {"saved": path}
+def save(path, new_path):
+    # type: (str, str) -> Dict[str, Any]
+    cntk.load_model(path).save(new_path)
+    return {"saved": new_path}
 
 
 def as_input(variable, array):
@@ -75,29 +76,29 @@ def as_array(variable, value):
     return padded
 
 
-def evaluate(model, *names):
-    # type: (Any, str) -> Dict[str, Any]
-    errors = {}
+def evaluate(path, *names):
+    # type: (str, str) -> Dict[str, Any]
+    model, errors = None, {}
     for name in names:
-        given = numpy.load(name + ".in.npz")
-        # A network that has run once does not always notice that a free dimension has changed.
-        inputs = {each: each for each in model.arguments}
-        fresh = model.clone("share", inputs) if name != names[0] else model
+        model, given = model or cntk.load_model(path), numpy.load(name + ".in.npz")
         try:
-            data = {each: as_input(each, given[each.uid]) for each in fresh.arguments}
-            found = fresh.forward(data, fresh.outputs)[1]
-            numpy.savez(name + ".out.npz", *[as_array(x, found[x]) for x in fresh.outputs])
+            data = {each: as_input(each, given[each.uid]) for each in model.arguments}
+            found = model.forward(data, model.outputs)[1]
+            numpy.savez(name + ".out.npz", *[as_array(x, found[x]) for x in model.outputs])
         except (RuntimeError, ValueError) as error:
             errors[name] = str(error).split("\n")[0]
+        # A network that has run does not always recover, or notice that a free size has changed.
+        if name in errors or any(min(each.shape + (0,)) < 0 for each in model.arguments):
+            model = None
     return {"errors": errors}
 
 
-def main(action, path, *arguments):
-    # type: (str, str, str) -> None
+def main(action, *arguments):
+    # type: (str, str) -> None
     warnings.simplefilter("ignore")
     cntk.try_set_default_device(cntk.cpu())
     actions = {"describe": describe, "save": save, "evaluate": evaluate}  # type: Dict[str, Any]
-    print("\n" + json.dumps(actions[action](cntk.load_model(path), *arguments)))
+    print("\n" + json.dumps(actions[action](*arguments)))
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ class Array:
         return math.prod(self.shape) * (8 if self.data_type == FLOAT64 else 4)
 
 
+VERSION = wire.field(1, 2)  # a dictionary and each value in it start with this
 NOTHING = memoryview(b"")
 # The field of a DictionaryValue that holds each type. Its type's code is two less.
 BOOL, INT, COUNT, SINGLE, DOUBLE, TEXT, SHAPE, AXIS, LIST, DICTIONARY, ARRAY = range(3, 14)
@@ -128,7 +129,7 @@ def _written_dictionary(entries: dict[str, Any], arrays: list[Array]) -> bytes:
     pairs = (
         wire.field(1, k.encode()) + wire.field(2, _written(v, arrays)) for k, v in entries.items()
     )
-    return wire.field(1, 1) + b"".join(wire.field(2, pair) for pair in pairs)
+    return VERSION + b"".join(wire.field(2, pair) for pair in pairs)
 
 
 def _written(value: Any, arrays: list[Array]) -> bytes:
@@ -136,7 +137,7 @@ def _written(value: Any, arrays: list[Array]) -> bytes:
     if isinstance(value, float):
         key, form = (SINGLE, "<f") if isinstance(value, Single) else (DOUBLE, "<d")
         start = key << 3 | (wire.FOUR_BYTES if key == SINGLE else wire.EIGHT_BYTES)
-        return wire.field(1, 1) + wire.field(2, key - 2) + bytes([start]) + struct.pack(form, value)
+        return VERSION + wire.field(2, key - 2) + bytes([start]) + struct.pack(form, value)
     if isinstance(value, int):
         key, content = {bool: BOOL, int: INT, Count: COUNT}[type(value)], value
     elif isinstance(value, str):
@@ -156,7 +157,7 @@ def _written(value: Any, arrays: list[Array]) -> bytes:
             ARRAY,
             wire.field(1, value.data_type) + wire.field(3, _written_shape(value.shape)),
         )
-    return wire.field(1, 1) + wire.field(2, key - 2) + wire.field(key, content)
+    return VERSION + wire.field(2, key - 2) + wire.field(key, content)
 
 
 def write(path: Path, entries: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from cntk_env.errors import CntkEnvError
 from cntk_env.models import dictionary, wire
 
 V1_START, V1_END = ("BCN\0".encode("utf-16-le"), "ECN\0".encode("utf-16-le"))
-DICTIONARY_START = re.compile(rb"ktnc|\x08\x01\x12[\x80-\xff]*[\x00-\x7f]\x0a")
+DICTIONARY_START = re.compile(rb"ktnc|\x08[\x01\x02]\x12[\x80-\xff]*[\x00-\x7f]\x0a")
 ONNX_START = re.compile(rb"\x08[\x01-\x20][\x12\x1a\x22\x28\x32\x3a\x42]")
 MODEL_KEYS = {"root", "inputs", "primitive_functions", "type", "uid", "version"}
 TRAINER_STATE = ".ckp"

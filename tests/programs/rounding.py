@@ -2,9 +2,10 @@
 
 import ctypes
 import json
+import os
 import sys
 
-sys.path.insert(0, sys.prefix + "/lib/cntk/python/cntk_check")
+sys.path.insert(0, os.path.dirname(__file__) + "/../../cntk_env/inside")
 
 import cntk
 import gpu_work

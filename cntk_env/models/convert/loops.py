@@ -16,8 +16,10 @@ from cntk_env.models.convert.translator import Translator
 from cntk_env.models.network import Function, Network, output_uid
 
 
-def _picks_the_end(network: Network, user: Function, goes_back: bool) -> bool:
+def _picks_the_end(network: Network, user: Function, uid: str, goes_back: bool) -> bool:
     """Tells whether it is part of sequence.last, or going back of sequence.first."""
+    if user.op == "ReconcileDynamicAxis":  # which may take only the length from it
+        return network.operands(user)[0] != uid
     function: Function | None = user
     for op, operand in (("GatherPacked", 1), ("PackedIndex", 1), ("Where", 0)):
         if function and function.op == op:
@@ -83,7 +85,7 @@ class Loop:
         for uid in set(self.wanted) - {output, output_uid(cell.delays[0].uid)}:
             users = self.translator.users[uid] - self.members
             if uid not in memory or not all(
-                x and _picks_the_end(self.network, x, self.goes_back) for x in users
+                x and _picks_the_end(self.network, x, uid, self.goes_back) for x in users
             ):
                 return False
 

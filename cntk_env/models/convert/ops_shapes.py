@@ -2,7 +2,7 @@
 
 import numpy
 
-from cntk_env.models.convert.builder import END, Builder, Value
+from cntk_env.models.convert.builder import END, Builder
 from cntk_env.models.convert.call import Call, place_of, translates
 
 CONSTANT, REFLECTED, MIRRORED = range(3)  # the kinds of padding
@@ -107,8 +107,6 @@ def one_hot(graph: Builder, call: Call) -> str:
 def gather(graph: Builder, call: Call) -> str:
     """A negative index gives zeros."""
     indices, table = call.inputs
-    if table.lead:  # CNTK then counts through the rows of every sample in the batch
-        table = Value(graph.as_batch(table, graph.sizes(table)[1:]), 0, table.shape, table.dtype)
     rows = graph.op("Gather", table, graph.cast(graph.op("Relu", indices), "int64"))
     end = indices.lead + indices.rank
     is_negative = graph.unsqueeze(graph.op("Less", indices, 0.0), range(end, end + table.rank - 1))
