@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import TOOL, Bench
+from exporting import exporting
 from measure import Command, best_of, megabytes, output, row, seconds_and_peak
 
 from cntk_env.catalog import Variant
@@ -139,7 +140,7 @@ def cold_create(bench: Bench) -> None:
 
 
 ALL: list[Callable[[Bench], None]] = [
-    *(training, importing, doctor, activation, plugin, warm_create, cold_create)
+    *(training, importing, doctor, activation, plugin, warm_create, cold_create, exporting)
 ]
 
 

@@ -28,7 +28,7 @@ def load_with(change):
             "releases/2.7/cuda has 10.0, where a str",
         ),
         (lambda c: c["pythons"].update({3.1: {}}), "pythons has 3.1, where a str"),
-        (lambda c: c["releases"]["2.7"].update(cuda="13"), "names 13, which has no entry"),
+        (lambda c: c["releases"]["2.7"].update(cuda="14"), "names 14, which has no entry"),
     ],
 )
 def test_a_mistake_is_named_with_its_place(change, words):

@@ -108,7 +108,8 @@ def _export(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, 
         job = {"python": reference.python, "file": str(file.path), "output": str(args.output)}
         job |= {key: getattr(args, key) for key in ("outputs", "tolerance", "overwrite")}
         files.write_json(folder / "job.json", job | {"sample": args.sample and str(args.sample)})
-        command = [Home.locate() / "toolchain/bin/python", "-I", CONVERTER, libraries, folder]
+        python = Home.locate() / "toolchain/bin/python"
+        command: list[str | Path] = [python, "-I", CONVERTER, libraries, folder]
         status = subprocess.call(command, env=reference.variables, stdin=subprocess.DEVNULL)
         if not (folder / "result.json").exists():
             raise CntkEnvError(f"the converter ended with status {status}; it may lack memory")

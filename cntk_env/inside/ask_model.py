@@ -34,7 +34,8 @@ def facts(variable):
 def describe(path):
     # type: (str) -> Dict[str, Any]
     model = cntk.load_model(path)
-    values, seen, waiting = {}, set(), [model.root_function]
+    values = {}  # type: Dict[str, Any]
+    seen, waiting = set(), [model.root_function]
     while waiting:
         function = waiting.pop()
         if function.uid in seen:

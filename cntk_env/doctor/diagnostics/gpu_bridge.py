@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from cntk_env.check import training
 from cntk_env.doctor import paths
@@ -19,7 +20,7 @@ def check(facts: Facts) -> Finding:
     outcome = facts.bridge.result()
     if not outcome:
         return Finding("skip", "no bridge is in use")
-    report = outcome.reports[-1] if outcome.reports else {"missing": 1, "loaded": []}
+    report: Any = outcome.reports[-1] if outcome.reports else {"missing": 1, "loaded": []}
     current = [Path(path) for path in report["loaded"] if CURRENT.fullmatch(Path(path).name)]
     led_to = {entry.resolve() for entry in paths.entries(facts, "LD_LIBRARY_PATH")}
     prefix = facts.environment.provider.prefix.resolve()

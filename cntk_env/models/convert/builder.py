@@ -80,7 +80,7 @@ Dim = int | Size
 
 
 def product(sizes: Sequence[Dim]) -> Dim:
-    return math.prod(sizes)  # type: ignore[type-var, return-value]
+    return math.prod(sizes)
 
 
 def element_type(dtype: str) -> int:

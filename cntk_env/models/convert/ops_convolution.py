@@ -58,11 +58,12 @@ def _transposed(graph: Builder, call: Call) -> str:
     """It is the gradient of the convolution that leads from its result to its operand."""
     kernels, x = call.inputs
     maps, kernel = product(graph.sizes(kernels)[: -x.rank]), kernels.shape[-x.rank :]
+    assert isinstance(maps, int)  # weights have no free size
     along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], x.rank)
     is_usual = x.rank > 1 and _spans_the_channels(along[0], call.result.shape[0] or 0, 1)
     images = graph.as_batch(
         x, None if is_usual else [maps, (x.shape[0] or 0) // maps, *graph.sizes(x)[1:]]
-    )  # type: ignore[operator]
+    )
     weights = graph.reshape(kernels, 0, [maps, *[1] * (not is_usual), *(w.kernel for w in along)])
 
     along, cuts = along[is_usual:], []

@@ -51,7 +51,7 @@ def _offset(call: Call, operands: list[str], attributes: dict[str, list[int]], a
     if "offset" in attributes:
         return int(attributes["offset"][axis])
     own, other = (_placings(call, uid, axis) for uid in operands[:2])
-    pairs = [(uid, uid) for uid in own] + ([operands[2:], operands[:1:-1]] if operands[2:] else [])  # type: ignore[operator]
+    pairs = [(uid, uid) for uid in own] + ([operands[2:], operands[:1:-1]] if operands[2:] else [])
     for mine, theirs in pairs:
         if mine in own and theirs in other:
             return math.floor((other[theirs][1] - own[mine][1]) / own[mine][0] + 0.5)

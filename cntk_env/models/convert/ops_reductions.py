@@ -144,7 +144,8 @@ def logistic(graph: Builder, call: Call) -> str:
     right = graph.op("Mul", labels, chances)
     wrong = graph.op("Mul", graph.op("Sub", 1.0, labels), graph.op("Sub", 1.0, chances))
     each = clipped_log(graph, graph.op("Add", right, wrong))
-    return graph.op("Neg", _total(graph, call, graph.op("Mul", each, *weights or [1.0])))
+    weighted = graph.op("Mul", each, *weights) if weights else each
+    return graph.op("Neg", _total(graph, call, weighted))
 
 
 @translates("ClassificationError")

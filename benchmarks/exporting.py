@@ -1,0 +1,33 @@
+"""`model export`: its own cost, and the speed of what it writes."""
+
+import json
+import os
+from pathlib import Path
+
+from bench import TOOL, Bench
+from measure import Command, output, row, seconds_and_peak
+
+from cntk_env.models import tools
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def _export(bench: Bench, name: str, times: int) -> tuple[Path, float, int]:
+    path = bench.folder / f"{name}-{times}"
+    output([bench.ours / "bin/python", PROGRAMS / "save_model.py", name, str(times), path])
+    command: Command = [TOOL, "model", "export", path, "-p", bench.ours, "--output", f"{path}.onnx"]
+    return path, *seconds_and_peak(command, os.environ)
+
+
+def exporting(bench: Bench) -> None:
+    variables = os.environ | {"PYTHONPATH": str(tools.onnx_folder())}
+    timer = [bench.home / "toolchain/bin/python", PROGRAMS / "run_onnx.py"]
+    for name in ("resnet", "lstm"):
+        path, seconds, peak = _export(bench, name, 1)
+        ours, own = json.loads(output([*timer, f"{path}.onnx", f"{path}.own.onnx"], variables))
+        row(f"{name} in onnxruntime", ours * 1000, "CNTK's own export", own * 1000, "ms")
+        large, more_seconds, more_peak = _export(bench, name, 10)
+        sizes = large.stat().st_size / 1e6, path.stat().st_size / 1e6
+        row(f"a large {name}'s file", sizes[0], "the usual one's", sizes[1], "MB")
+        row("its export", more_seconds, "the usual one's", seconds)
+        row("its export's memory", more_peak / 1e6, "the usual one's", peak / 1e6, "MB")

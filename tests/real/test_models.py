@@ -1,0 +1,247 @@
+"""`model info` and `model export`, on files that the real CNTK has saved."""
+
+import json
+import shutil
+
+import pytest
+from support import NEWEST, ROOT, program, run, scratch_variables, slow, software_gpu, tool
+
+from cntk_env.models import kinds
+
+
+@pytest.fixture(scope="module")
+def owner(site):
+    return scratch_variables(site.folder / "model owner") | {"CNTK_ENV_HOME": site.state}
+
+
+@pytest.fixture(scope="module")
+def saved(site):
+    """The folder of model_files.py, and CNTK's predictions for its sample."""
+    (site.folder / "models").mkdir()
+    return site.folder / "models", program(site.stack(), "model_files.py", site.folder / "models")
+
+
+@pytest.fixture(scope="module")
+def files(saved):
+    return saved[0]
+
+
+@pytest.fixture(scope="module")
+def model(site, owner):
+    def command(*arguments, prefix=None, **options):
+        prefix = prefix or site.stack()
+        return json.loads(
+            tool("model", *arguments, "--json", "-p", prefix, env=owner, **options).stdout
+        )
+
+    return command
+
+
+@pytest.fixture(scope="module")
+def libraries(site, model, files):
+    model("export", files / "plain.model", "--output", files / "first.onnx")
+    return max(site.state.glob("runners/onnx-*"))
+
+
+@pytest.fixture
+def export_all(site, libraries, owner, tmp_path):
+    def export():
+        arguments = libraries, ROOT, site.stack() / "bin/python", tmp_path
+        return program(site.state / "toolchain", "export_many.py", *arguments, env=owner)
+
+    return export
+
+
+@pytest.fixture
+def predict(site, libraries):
+    return lambda *paths: program(site.state / "toolchain", "predict.py", libraries, *paths)
+
+
+def shapes(values):
+    return {value["name"]: value["shape"] for value in values}
+
+
+def refused(results):
+    return {name: found["message"] for name, found in results.items() if found["status"] != "ok"}
+
+
+def flat(rows):
+    return [number for row in rows for number in row]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("plain.model", "model"),
+        ("checkpoint", "checkpoint"),
+        ("checkpoint.ckp", "checkpoint"),
+        ("v1.dnn", "v1"),
+    ],
+)
+def test_each_kind_of_file_predicts_without_cntk(model, saved, predict, tmp_path, name, kind):
+    files, right = saved
+    info = model("info", files / name)
+    assert (info["kind"], info["parameters"], info["needs_gpu"]) == (kind, 187, False)
+    assert "image" in shapes(info["inputs"])
+
+    output = tmp_path / "caf\u00e9 $(new).onnx"
+    result = model("export", files / name, "--output", output, "--outputs", "scores")
+    assert result["max_difference"] < 1e-5
+    assert [*shapes(result["inputs"])] == ["image"]
+    if kind != "v1":
+        assert shapes(result["inputs"] + result["outputs"]) == {
+            "image": ["batch", 2, 6, 6],
+            "scores": ["batch", 3],
+        }
+        assert flat(predict(output, files / "sample.npz")["scores"]) == pytest.approx(
+            flat(right), abs=1e-5
+        )
+    assert {path.name for path in tmp_path.iterdir()} == {"scratch", output.name}
+
+
+def test_info_reads_onnx_and_lists_the_layers(site, owner, model, files):
+    info = model("info", files / "old.onnx")
+    assert (info["kind"], shapes(info["inputs"])["image"][-3:]) == ("onnx", [2, 6, 6])
+    printed = tool("model", "info", files / "with_loss.model", "-p", site.stack(), env=owner).stdout
+    for words in ("187 parameters", "label float32 [batch, 3]", " maps\n", "It needs no GPU."):
+        assert words in printed
+
+
+def test_outputs_keep_their_order(model, files, tmp_path):
+    result = model("export", files / "with_loss.model", "--output", tmp_path / "new.onnx")
+    assert [*shapes(result["inputs"] + result["outputs"])] == ["image", "label", "loss", "scores"]
+
+
+def test_a_sample_is_compared_whole(model, files, tmp_path):
+    arguments = "export", files / "plain.model", "--output", tmp_path / "new.onnx", "--sample"
+    assert "is not an .npz file" in model(*arguments, files / "v1.dnn", status=1)["message"]
+    assert model(*arguments, files / "sample.npz")["comparisons"] == 4
+
+
+def test_a_model_that_differs_is_not_written(model, files, tmp_path):
+    """No two libraries round alike, so this tolerance is never met."""
+    output = tmp_path / "new.onnx"
+    arguments = "export", files / "plain.model", "--output", output, "--tolerance", "1e-12"
+    assert (
+        "The first node that differs is Convolution 'maps'"
+        in model(*arguments, status=1)["message"]
+    )
+    assert not output.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "words"),
+    [
+        ("python_layer.model", [], "the Python layer __main__.Doubled"),
+        ("metric.model", [], "EditDistanceError"),
+        ("nested.model", [], "nested more than 50 deep"),
+        ("old.onnx", [], "an ONNX model already"),
+        ("plain.model", ["--outputs", "nothing"], "'nothing' names no node"),
+    ],
+)
+def test_what_cannot_be_exported_is_named(model, files, tmp_path, name, more, words):
+    result = model("export", files / name, "--output", tmp_path / "new.onnx", *more, status=1)
+    assert words in result["message"]
+    assert [path.name for path in tmp_path.iterdir()] == ["scratch"]
+
+
+def test_the_nodes_before_a_python_layer_export(model, files, tmp_path):
+    path = files / "python_layer.model"
+    assert model("info", path)["python_layers"] == ["__main__.Doubled"]
+    result = model("export", path, "--output", tmp_path / "new.onnx", "--outputs", "scores")
+    assert shapes(result["outputs"]) == {"scores": ["batch", 3]}
+
+
+def test_a_file_is_replaced_only_when_asked(model, files, tmp_path):
+    output = tmp_path / "new.onnx"
+    output.write_text("mine")
+    arguments = "export", files / "plain.model", "--output", output
+    assert "was left as it is" in model(*arguments, status=1)["message"]
+    assert output.read_text() == "mine"
+    model(*arguments, "--overwrite")
+    assert model("info", output)["kind"] == "onnx"
+
+
+def test_a_model_that_is_cut_anywhere_is_called_so(files, tmp_path):
+    for name in ("plain.model", "v1.dnn", "old.onnx"):
+        data = (files / name).read_bytes()
+        for end in range(64, len(data), 37):
+            (tmp_path / "cut").write_bytes(data[:end])
+            assert kinds.identify(tmp_path / "cut").kind == "cut-short", (name, end)
+
+
+def test_with_no_environment_it_makes_what_it_needs(owner, site, files, tmp_path):
+    """The state folder here is new, but for the packages."""
+    state = tmp_path / "state"
+    state.mkdir()
+    shutil.copy(site.state / "cntk-env.json", state)
+    for shared in ("toolchain", "pkgs", "channel", "lock"):
+        (state / shared).symlink_to(site.state / shared)
+    env = scratch_variables(tmp_path / "new") | {"CNTK_ENV_HOME": state}
+    assert "only CNTK knows them" in tool("model", "info", files / "plain.model", env=env).stderr
+    made = tool("model", "export", files / "plain.model", "--output", "new.onnx", env=env)
+    assert "Wrote new.onnx." in made.stdout
+    assert str(state) not in tool("list", env=env).stdout
+
+
+@pytest.mark.parametrize("python", [slow("2.7"), slow(NEWEST)])
+def test_the_environment_is_left_unchanged(site, model, files, tmp_path, python):
+    prefix = site.stack(python)
+    listing = ["find", prefix, "-printf", "%p %T@\n"]
+    before = run(*listing).stdout
+    model("export", files / "v1.dnn", "--output", tmp_path / "new.onnx", prefix=prefix)
+    assert run(*listing).stdout == before
+
+
+def test_the_zoo_exports(site, export_all, tmp_path):
+    names = program(site.stack(), "save_zoo.py", tmp_path)
+    results = export_all()
+    assert (sorted(results), refused(results)) == (sorted(names), {})
+    assert {"LSTM", "GRU"} <= {*results["sentiment"]["operators"]}
+    assert not {"Scan", "Loop"} & {*results["sentiment"]["operators"]}
+    assert "an equal network that a CPU can run" in results["cudnn_gru"]["notes"][0]
+    assert shapes(results["any_image_size"]["inputs"])["features"] == ["batch", 3, "free", "free_2"]
+
+
+def test_the_other_primitives_export(site, export_all, tmp_path):
+    names = program(site.stack(), "save_zoo.py", tmp_path, ROOT / "tests/programs/primitives.py")
+    results = export_all()
+    assert (sorted(results), refused(results)) == (sorted(names), {})
+
+
+@pytest.mark.parametrize(("first_seed", "count"), [(0, 12), slow(12, 240)])
+def test_random_graphs_export(site, export_all, tmp_path, first_seed, count):
+    program(site.stack(), "random_graphs.py", tmp_path, first_seed, count)
+    results = export_all()
+    assert (len(results), refused(results)) == (count, {})
+
+
+def test_what_only_a_gpu_ran_runs_on_a_cpu(site, model, user, tmp_path):
+    """The GPU's libraries share no code with the exporter."""
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.mkdir(), new.mkdir()
+    program(site.stack(), "save_zoo.py", old)
+    for path in old.iterdir():
+        if path.stem.startswith(("cudnn", "dilated", "halves")):
+            model("export", path, "--output", new / path.name)
+        else:
+            path.unlink()
+    assert model("info", old / "cudnn_gru.model")["gpu_only"] == ["cuDNN gru"]
+    gpu_stack = site.stack("3.6", "gpu")
+    right = program(gpu_stack, "run_zoo.py", old, "gpu", before=software_gpu(), env=user)
+    found = program(site.stack(), "run_zoo.py", new, "cpu")
+    assert len(found) == 5
+    for name in found:
+        allowed = 1e-2 if name == "halves.model" else 1e-4
+        assert flat(found[name]["outputs"]) == pytest.approx(
+            flat(right[name]["outputs"]), abs=allowed, rel=allowed
+        )
+
+
+@pytest.mark.slow
+def test_a_model_of_over_two_gigabytes(site, model, tmp_path):
+    program(site.stack(), "large_model.py", "large.model")
+    result = model("export", "large.model", "--output", "large.onnx")
+    assert result["files"] == ["large.onnx", "large.onnx.data"]
+    assert (tmp_path / "large.onnx.data").stat().st_size > 2**31
+    assert model("info", "large.onnx")["parameters"] >= 4 * 12000**2

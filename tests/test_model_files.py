@@ -1,0 +1,60 @@
+"""Files that are not what their owner thinks. None of these needs CNTK, or installs anything."""
+
+import gzip
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from cntk_env import cli
+from cntk_env.models import dictionary, wire
+
+POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
+FILES = {
+    "empty": (b"", "is empty"),
+    "git-lfs-pointer": (POINTER.encode(), "git lfs pull"),
+    "html": (b"\xef\xbb\xbf\r\n<!DOCTYPE html><html>Not found</html>", "an HTML page"),
+    "archive": (gzip.compress(b"a model"), "Unpack it first"),
+    "hdf5": (b"\x89HDF\r\n\x1a\n", "as Keras saves it"),
+    "unknown": (random.Random(0).randbytes(5000), "not a model"),
+}
+
+
+@pytest.mark.parametrize("kind", FILES)
+@pytest.mark.parametrize("action", [["info"], ["export", "--output", "new.onnx"]])
+def test_a_file_that_is_no_model_is_named(capsys, user, kind, action):
+    Path("old.model").write_bytes(FILES[kind][0])
+    assert cli.main(["model", *action, "old.model", "--json"]) == 1
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["kind"] == kind
+    assert FILES[kind][1] in printed.err
+    assert not Path(user["CNTK_ENV_HOME"]).exists()
+
+
+def test_a_folder_and_a_missing_file_are_named(capsys):
+    assert cli.main(["model", "info", "."]) == cli.main(["model", "info", "gone.model"]) == 1
+    first, second = capsys.readouterr().err.splitlines()
+    assert "is not a file" in first
+    assert "gone.model" in second
+
+
+def test_dictionaries_nested_past_the_limit_are_refused(capsys):
+    entries = {"leaf": "text"}
+    for _ in range(100):
+        entries = {"inner": entries}
+    dictionary.write(Path("deep.model"), entries)
+    assert cli.main(["model", "info", "deep.model"]) == 1
+    assert "more than 30 deep" in capsys.readouterr().err
+
+
+def test_a_dictionary_comes_back_as_it_was_written():
+    entries = {
+        "flag": True,
+        "sizes": [dictionary.Count(2**40), -3, 0.1],
+        "inner": {"name": "caf\u00e9"},
+    }
+    dictionary.write(Path("written"), entries)
+    assert dictionary.read(memoryview(Path("written").read_bytes())) == entries
+    with pytest.raises(wire.CutShort):
+        dictionary.read(memoryview(Path("written").read_bytes()[:-2]))
