@@ -12,6 +12,8 @@ from cntk_env.system import require_linux
 COMMANDS = {
     "create": "build what is missing, create an environment and train in it",
     "list": "list the environments that hold CNTK",
+    "upgrade": "bring an environment to this release's packages",
+    "clean": "free the caches, logs and old builds in the state folder",
     "remove": "remove an environment and its kernel",
     "run": "run a command in the activated environment",
     "check": "train FeedForwardNet, or run CNTK's own tests",
@@ -28,7 +30,7 @@ COMMANDS = {
 }
 # Called by the activation hook and by kernel specs.
 INTERNAL = ("first-check", "kernel-start")
-LINUX_ONLY = ("cuda", "source", "wheels", "pack", "dockerfile")
+LINUX_ONLY = ("upgrade", "clean", "cuda", "source", "wheels", "pack", "dockerfile")
 
 
 def build_parser(only: Sequence[str] | None = None) -> argparse.ArgumentParser:

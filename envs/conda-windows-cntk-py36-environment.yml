@@ -15,7 +15,9 @@ dependencies:
       - --prefer-binary
       - notebook==6.3.0
       - matplotlib==3.3.4
-      - pandas==1.1.5
+      - pandas==0.25.3
+      - seaborn==0.11.2
+      - pydot==1.4.2
       - scikit-learn==0.24.2
       - pillow==8.3.2
       - requests==2.27.1

@@ -31,7 +31,9 @@ pythons:
       - scipy=1.5.3=py36h81d768a_1
       - notebook=6.3.0=py36h5fab9bb_0
       - matplotlib-base=3.3.4=py36hd391965_0
-      - pandas=1.1.5=py36h284efc9_0
+      - pandas=0.25.3=py36hb3f55d8_0  # the last with as_matrix, which the tutorials call
+      - seaborn-base=0.11.2=pyhd8ed1ab_0
+      - pydot=1.4.2=py36h5fab9bb_0
       - scikit-learn=0.24.2=py36hc89565f_1
       - pillow=8.3.2=py36h676a545_0
       - h5py=2.10.0=nompi_py36h4510012_106
@@ -40,7 +42,9 @@ pythons:
       full:
         - notebook==6.3.0
         - matplotlib==3.3.4
-        - pandas==1.1.5
+        - pandas==0.25.3
+        - seaborn==0.11.2
+        - pydot==1.4.2
         - scikit-learn==0.24.2
         - pillow==8.3.2
         - requests==2.27.1
@@ -81,6 +85,7 @@ pythons:
       - scikit-learn=0.20.0=py35_blas_openblasha84fab4_201
       - pillow=5.3.0=py35hc736899_0
       - h5py=2.8.0=py35h7eb728f_2
+      - pydot=1.2.4=py_0
     windows:
       full:
         - notebook==6.2.0
@@ -126,6 +131,7 @@ pythons:
       - pillow=6.2.1=py27hd70f55b_1
       - h5py=2.10.0=nompi_py27h513d04c_102
       - requests=2.25.1=pyhd3deb0d_0
+      - pydot=1.2.4=py_0
     windows:
       full:
         - notebook==5.7.8
@@ -204,6 +210,7 @@ pythons:
       - pillow=12.3.0=py310h5a73078_0
       - h5py=3.16.0=nompi_py310h9313953_104
       - requests=2.34.2=pyhcf101f3_0
+      - pydot=4.0.1=pyhcf101f3_2
   "3.11":
     wheel: "3.6"
     abi: cp311
@@ -224,6 +231,7 @@ pythons:
       - pillow=12.3.0=py311hf303fd3_4
       - h5py=3.16.0=nompi_py311h73d0c7d_105
       - requests=2.34.2=pyhcf101f3_0
+      - pydot=4.0.1=pyhcf101f3_2
   "3.12":
     wheel: "3.6"
     abi: cp312
@@ -244,6 +252,7 @@ pythons:
       - pillow=12.3.0=py312h38079b3_4
       - h5py=3.16.0=nompi_py312h7082e50_105
       - requests=2.34.2=pyhcf101f3_0
+      - pydot=4.0.1=pyhcf101f3_2
   "3.13":
     wheel: "3.6"
     abi: cp313
@@ -264,6 +273,7 @@ pythons:
       - pillow=12.3.0=py313h3b26573_4
       - h5py=3.16.0=nompi_py313hce4e9db_105
       - requests=2.34.2=pyhcf101f3_0
+      - pydot=4.0.1=pyhcf101f3_2
   "3.14":
     wheel: "3.6"
     abi: cp314
@@ -284,6 +294,7 @@ pythons:
       - pillow=12.3.0=py314h50bfbbb_4
       - h5py=3.16.0=nompi_py314h77fd174_104
       - requests=2.34.2=pyhcf101f3_0
+      - pydot=4.0.1=pyhcf101f3_2
 
 # The CUDA runtimes. The compute capabilities are from cuobjdump: the oldest that has any code, and
 # the newest that cuBLAS and cuDNN hold compiled code for. The drivers are the oldest that work.

@@ -30,7 +30,7 @@ print(json.dumps([
     [old["releases"], old["win-64"], old["configure"], old["pythons"]["3.6"]["runner"]],
     [catalog.Variant("2.7", python, "cpu").is_original for python in ("3.6", "3.11")],
     [dataclasses.astuple(release) for release in catalog.releases().values()],
-    dataclasses.astuple(verdict.judge(driver.Driver(), catalog.releases()["2.7"])),
+    dataclasses.astuple(verdict.judge(driver.Driver(), catalog.releases()["2.7"]))[:4],
     [catalog.numbers("2.5.1"), some("abcdef"), shell.quote("a b"), str(host.tool_in(Path("p")))],
     [CHECKS["gpu.cards"], verdict.REBOOT, files.sharing_locks(), lifecycle.remove(found[0])],
 ]))

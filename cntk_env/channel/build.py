@@ -12,7 +12,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from cntk_env.catalog import Variant
-from cntk_env.channel import recipes, registration, sources
+from cntk_env.channel import colleague, recipes, registration, sources
 from cntk_env.channel.recipes import Target
 from cntk_env.channel.store import Store
 from cntk_env.errors import CntkEnvError
@@ -32,6 +32,7 @@ def build(home: LockedHome, wanted: Iterable[tuple[str, Variant]]) -> list[Targe
         _require_built(store, graph)
         return []
     store.prepare()
+    colleague.take(home, store, [target for target in graph if not store.current(target)])
     missing = [target for target in graph if not store.current(target)]
     if missing:
         say(f"Packages to build: {len(missing)}. Logs are in {home / 'logs'}")

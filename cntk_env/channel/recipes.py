@@ -42,6 +42,10 @@ class Target:
     requirement_sets: list[list[str]] = field(compare=False)  # to build, to host, to run
     platform: str = LINUX_64
 
+    @property
+    def file_start(self) -> str:
+        return f"{self.name}-{self.version}-{self.label}"
+
     def __str__(self) -> str:
         title = f"{self.name} {self.version} {self.label.rstrip('_')}".strip()
         return title if self.platform == LINUX_64 else f"{title} for {self.platform}"
@@ -82,6 +86,11 @@ def _template(folder: str, platform: str) -> jinja2.Template:
     text = (catalog.RECIPES / folder / "meta.yaml").read_text("utf-8")
     text = re.sub(rf"(?m)^.*# \[(?!{SELECTORS[platform]}\]).*\]\n", "", text)  # other selectors
     return jinja2.Environment(undefined=jinja2.StrictUndefined).from_string(text)
+
+
+def is_ours(name: str) -> bool:
+    """Tells it of a package for Linux, where none of ours has the name of one of conda-forge's."""
+    return "cntk" in name and (catalog.RECIPES / FOLDERS.get(name, name) / "meta.yaml").exists()
 
 
 def _recipe_folder(name: str, variant: Variant) -> str | None:

@@ -4,6 +4,8 @@ workers/run_conda_build.py adds each package, and has conda-index list it.
 """
 
 import re
+import shutil
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,8 @@ FIRST_NUMBER = 1000 * (100 * _RELEASE.major + _RELEASE.minor)
 _IS_BUNDLED = catalog.RECIPES.is_relative_to(catalog.OWN_PREFIX / "share")
 FIRST_LATER_NUMBER = FIRST_NUMBER if _IS_BUNDLED else FIRST_NUMBER + 1000
 SUBDIRS = (LINUX_64, WIN_64, "noarch")
+# Release 0.1.0 writes no r before the number, and so cannot see or outbid later builds.
+FILE_NAME = re.compile(r"(?P<start>[\w.-]+)h(?P<key>\w{8})_r?(?P<number>\d+)\.conda")
 
 
 class Store:
@@ -48,16 +52,37 @@ class Store:
 
     def _builds(self, target: Target) -> list[tuple[int, str, Path]]:
         """Lists the number, key and file of each build of this package, oldest first."""
-        # Release 0.1.0 writes no r before the number, and so cannot see or outbid later builds.
-        pattern = (
-            re.escape(f"{target.name}-{target.version}-{target.label}") + r"h(\w{8})_r?(\d+)\."
-        )
         return sorted(
-            (int(match[2]), match[1], self.path / subdir / file)
+            (int(match["number"]), match["key"], self.path / subdir / file)
             for subdir in (target.platform, "noarch")
             for file in self.file_names(subdir)
-            if (match := re.match(pattern, file))
+            if (match := FILE_NAME.fullmatch(file)) and match["start"] == target.file_start
         )
+
+    def superseded(self) -> list[Path]:
+        """Lists the builds that a solver would no longer pick."""
+        builds = defaultdict(list)
+        for subdir in SUBDIRS:
+            for match in filter(None, map(FILE_NAME.fullmatch, self.file_names(subdir))):
+                # The tool's own packages have its version, and the highest of all their numbers.
+                series = re.sub(r"^(cntk-env(-recipes)?|conda-cntk)-\d.*", r"\1", match["start"])
+                builds[subdir, series].append((int(match["number"]), self.path / subdir / match[0]))
+        return [file for each in builds.values() for _, file in sorted(each)[:-1] if file.exists()]
+
+    def unlist(self, packages: list[Path]) -> None:
+        for subdir in {package.parent.name for package in packages}:
+            index = self._index(subdir)
+            for package in packages:
+                if package.parent.name == subdir:
+                    del index["packages.conda"][package.name]
+            files.write_json(self.path / subdir / "repodata.json", index)
+
+    def add(self, draft: Path, subdir: str, name: str, record: Any) -> None:
+        """Takes in a package that another channel has built and listed."""
+        shutil.move(draft, self.path / subdir / name)
+        index = self._index(subdir)
+        index["packages.conda"][name] = record
+        files.write_json(self.path / subdir / "repodata.json", index)
 
     def current(self, target: Target) -> Path | None:
         """Returns the build that a solver would pick, if it is of this recipe or a later one."""

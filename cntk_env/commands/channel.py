@@ -2,7 +2,7 @@ import argparse
 
 from cntk_env import catalog
 from cntk_env.catalog import Variant
-from cntk_env.channel import condarc, dependencies, registration
+from cntk_env.channel import colleague, condarc, dependencies, registration
 from cntk_env.channel.build import build
 from cntk_env.commands import options
 from cntk_env.errors import UsageError
@@ -18,6 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     building.add_argument("--platform", metavar="SUBDIR", nargs="+", action="extend", help=text)
     building.add_argument("--build-tools", action="store_true", help="also cntk-build-stack")
     actions.add_parser("path", help="print the channel's folder")
+    using = actions.add_parser("use", help="take packages from a channel that a colleague built")
+    choice = using.add_mutually_exclusive_group(required=True)
+    choice.add_argument("place", nargs="?", metavar="PATH|URL")
+    choice.add_argument("--none", action="store_true", help="build everything here again")
     for action, text in (("register", "name the channel in"), ("unregister", "take it out of")):
         named = actions.add_parser(action, help=f"{text} your .condarc")
         named.add_argument("name", nargs="?", default=options.CHANNEL_NAME, metavar="NAME")
@@ -30,6 +34,8 @@ def run(args: argparse.Namespace) -> int:
         _build(home, args)
     elif args.action == "path":
         print(channel)
+    elif args.action == "use":
+        _use(home, args.place)
     elif args.action == "unregister":
         path = condarc.unregister(args.name, channel)
         print(f"Took {args.name} out of {path}" if path else f"{args.name} is not registered")
@@ -37,6 +43,16 @@ def run(args: argparse.Namespace) -> int:
         with home.locked() as locked:
             print(f"Registered {args.name} in {registration.register(locked, args.name)}")
     return 0
+
+
+def _use(home: Home, place: str | None) -> None:
+    require_linux("`channel use`", "On Windows, copy the channel's folder")
+    with home.locked() as locked:
+        if place is None:
+            (home / colleague.SETTING).unlink(missing_ok=True)
+            print("Packages are now built here")
+        else:
+            print(f"Packages now come from {colleague.use(locked, place)}, where it has them")
 
 
 def _build(home: Home, args: argparse.Namespace) -> None:

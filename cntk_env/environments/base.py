@@ -19,6 +19,7 @@ INSIDE = catalog.PACKAGE / "inside"
 TRASH = ".cntk-env-trash"
 # One of these is present from before the first package is installed until after the last.
 UNFINISHED, UNFINISHED_VENV = "conda-meta/cntk-env-unfinished", "etc/cntk/unfinished"
+DRAFT = ".cntk-env-draft"  # in the copy that an upgrade works on, it names the real place
 
 
 def is_environment(prefix: Path) -> bool:
@@ -26,12 +27,20 @@ def is_environment(prefix: Path) -> bool:
     return os.access(prefix, os.X_OK) and any(any(prefix.glob(mark)) for mark in marks)
 
 
+def is_unfinished(prefix: Path) -> bool:
+    return any((prefix / mark).exists() for mark in (UNFINISHED, UNFINISHED_VENV))
+
+
+def is_draft(prefix: Path) -> bool:
+    mark = prefix / DRAFT
+    return mark.exists() and mark.read_bytes() != bytes(prefix.resolve())
+
+
 def require_vacant(prefix: Path) -> None:
     if os.pathsep in str(prefix):
         mark = {";": "semicolon", ":": "colon"}[os.pathsep]
         raise CntkEnvError(f"{prefix} has a {mark}, which PATH cannot hold; choose another folder")
-    is_unfinished = any((prefix / mark).exists() for mark in (UNFINISHED, UNFINISHED_VENV))
-    if is_unfinished or not os.path.lexists(prefix):
+    if is_unfinished(prefix) or not os.path.lexists(prefix):
         return
     if not prefix.is_dir():
         raise CntkEnvError(f"{prefix} exists and is not a folder; choose another place")
@@ -101,7 +110,11 @@ class Environment(Contents, ABC):
             )
         owned.update(site / "cntk_kernel.py" for site in self.import_folders)  # see kernels.py
         owned.update(prefix.glob("lib/cntk/kernels/**/*.fatbin"))  # see gpu/kernels.py
-        owned.update(prefix.glob("etc/cntk/*"), *(found.files for found in self.distributions))
+        owned.update(
+            [prefix / DRAFT],
+            prefix.glob("etc/cntk/*"),
+            *(found.files for found in self.distributions),
+        )
 
         def is_installed(path: Path) -> bool:
             if path.suffix == ".pyc":

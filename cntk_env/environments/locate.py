@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cntk_env import catalog, environments
 from cntk_env.environments import kernels, registry
-from cntk_env.environments.base import Environment, is_environment
+from cntk_env.environments.base import Environment, is_draft, is_environment
 from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.state import clients
 from cntk_env.state.home import Home
@@ -18,8 +18,12 @@ def _envs_folders(home: Home) -> list[Path]:
     return [*(client.envs_folders() if client else []), home / "envs"]
 
 
+def is_name(name: str) -> bool:
+    return name not in ("", ".", "..", "base", "root") and not set(name) & set("/ :#" + os.sep)
+
+
 def _require_name(name: str) -> None:
-    if name in ("", ".", "..", "base", "root") or any(c in name for c in "/ :#" + os.sep):
+    if not is_name(name):
         raise UsageError(f"{name!r} cannot be an environment's name; give a folder with -p")
 
 
@@ -46,7 +50,7 @@ def everything(home: Home) -> list[Environment]:
     for folder in _envs_folders(home):
         prefixes.update(folder.glob("*"))
     found = (environments.at(prefix) for prefix in sorted(prefixes) if is_environment(prefix))
-    return [environment for environment in found if environment.release]
+    return [each for each in found if each.release and not is_draft(each.prefix)]
 
 
 def _named(home: Home, name: str) -> Iterator[Path]:

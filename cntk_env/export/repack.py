@@ -116,4 +116,6 @@ def wheels(environment: Environment, variant: Variant) -> list[Wheel]:
     parts = [*native, _python_side(environment, variant, tag)]
     version = _version(variant.release, environment.packages.values())
     stack = Wheel(variant.stack, version, tag, [wheel.pin for wheel in parts])
+    installed = _files(environment, environment.packages[variant.stack]).values()
+    stack.modules = {path.name: path for path in installed if path.suffix == ".egg-info"}
     return [stack, _tool(environment), *parts]

@@ -107,9 +107,13 @@ def prepare_prefix(prefix: Path) -> None:
 
 
 def run_pip(
-    home: Home, prefix: Path, arguments: Sequence[str], program: Command = ("-m", "pip")
+    home: Home,
+    prefix: Path,
+    arguments: Sequence[str],
+    program: Command = ("-m", "pip"),
+    cwd: Path | None = None,
 ) -> None:
     """Runs an environment's own pip."""
     command = [host.python_in(prefix), "-s", *program, *arguments]
     env = child_environment(PIP_USER="0", PIP_REQUIRE_VIRTUALENV="0")
-    process.run_logged(command, home.claim().new_log("pip"), f"run pip in {prefix}", env)
+    process.run_logged(command, home.claim().new_log("pip"), f"run pip in {prefix}", env, cwd)

@@ -10,11 +10,11 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.system import files
+from cntk_env.system import files, host
 
 FORMAT = 1
 FOLDERS = ["toolchain", "sources", "channel", "envs", "pkgs", "work", "logs", "checks", "runners"]
-FOLDERS += ["wheels", "interpreters", "kernels", "venvs.json"]
+FOLDERS += ["wheels", "interpreters", "kernels", "venvs.json", "colleague.json"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,11 @@ class Home:
 
     @contextmanager
     def locked(self) -> Iterator["LockedHome"]:
+        if (self / "channel").exists() and not os.access(self.path, os.W_OK):
+            raise CntkEnvError(
+                f"{self.path} is not yours to write to. To take packages from it, unset "
+                f"CNTK_ENV_HOME and run `{host.quote('cntk-env', 'channel', 'use', self.path)}`"
+            )
         with files.lock(self.claim() / "lock", "Waiting for another cntk-env to finish ..."):
             (self / "work").mkdir(exist_ok=True)
             yield LockedHome(self.path)

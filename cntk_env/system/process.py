@@ -34,12 +34,16 @@ EXCEPTIONS = {
 _running: dict[int, Callable[[], object]] = {}  # by process id, what kills each probe
 
 
-def run_logged(command: Command, log: Path, what: str, env: Mapping[str, str]) -> None:
+def run_logged(
+    command: Command, log: Path, what: str, env: Mapping[str, str], cwd: Path | None = None
+) -> None:
     with log.open("ab") as output:
         output.write(os.fsencode(f"$ {host.quote(*command)}\n"))
         output.flush()
         streams: dict[str, Any] = {"stdin": DEVNULL, "stdout": output, "stderr": output}
-        status = subprocess.call(command, env=env, **streams | host.passing(files.held_locks))
+        status = subprocess.call(
+            command, env=env, cwd=cwd, **streams | host.passing(files.held_locks)
+        )
     if status == 0:
         return
     text = log.read_text("utf-8", "replace")

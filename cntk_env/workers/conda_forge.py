@@ -6,6 +6,7 @@ Import this before conda's context, which remembers where it first looked for se
 import asyncio
 import json
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable
@@ -45,33 +46,47 @@ def address(subdir: str, file: str) -> str:
     return f"{Channel(f'conda-forge/{subdir}').url(with_credentials=True)}/{file}"
 
 
+class Solver:
+    """Solves from the index files without loading them, with our channel before conda-forge."""
+
+    def __init__(self, channel: Path | None, platform: str = NATIVE) -> None:
+        self.indexes = []
+        for subdir in (platform, "noarch"):
+            path, _ = SubdirData(Channel(f"conda-forge/{subdir}")).repo_fetch.fetch_latest_path()
+            self.indexes.append(
+                rattler.SparseRepoData(rattler.Channel("conda-forge"), subdir, path)
+            )
+            if channel:
+                ours, index = rattler.Channel(channel.as_uri()), channel / subdir / "repodata.json"
+                self.indexes.insert(0, rattler.SparseRepoData(ours, subdir, index))
+
+        detected = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
+        virtual = [package.into_generic() for package in detected]
+        priority = rattler.ChannelPriority.Strict
+        if platform != NATIVE:
+            windows: Any = rattler.PackageName("__win"), rattler.Version("10"), "0"
+            virtual = [rattler.GenericVirtualPackage(*windows)]
+            priority = rattler.ChannelPriority.Disabled  # our Python 2.7 would hide the others
+        self.options: Any = {"virtual_packages": virtual, "channel_priority": priority}
+
+    def solve(self, specs: list[str]) -> list[Any]:
+        # py-rattler does not read conda's NAME=VERSION=BUILD.
+        specs = [re.sub(r"^([\w.-]+)=([\w.]+)=", r"\1 ==\2 ", spec) for spec in specs]
+        return asyncio.run(rattler.solve_with_sparse_repodata(specs, self.indexes, **self.options))
+
+    def knows(self, name: str) -> bool:
+        return any(index.load_records(rattler.PackageName(name)) for index in self.indexes)
+
+
 def solve(
     requirement_sets: list[list[str]], channel: Path | None, platform: str = NATIVE
 ) -> list[dict[str, Any]]:
     """Finds the conda-forge packages that the sets need, beside those of our channel."""
     if not any(requirement_sets):
         return []
-    indexes = []
-    for subdir in (platform, "noarch"):
-        path, _ = SubdirData(Channel(f"conda-forge/{subdir}")).repo_fetch.fetch_latest_path()
-        indexes.append(rattler.SparseRepoData(rattler.Channel("conda-forge"), subdir, path))
-        if channel:
-            ours = rattler.Channel(channel.as_uri())
-            indexes.insert(
-                0, rattler.SparseRepoData(ours, subdir, channel / subdir / "repodata.json")
-            )
-
-    detected = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
-    virtual = [package.into_generic() for package in detected]
-    priority = rattler.ChannelPriority.Strict
-    if platform != NATIVE:
-        windows: Any = rattler.PackageName("__win"), rattler.Version("10"), "0"
-        virtual = [rattler.GenericVirtualPackage(*windows)]
-        priority = rattler.ChannelPriority.Disabled  # our Python 2.7 would hide the other Pythons
-    found = {}
+    solver, found = Solver(channel, platform), {}
     for specs in filter(None, requirement_sets):
-        options: Any = {"virtual_packages": virtual, "channel_priority": priority}
-        for record in asyncio.run(rattler.solve_with_sparse_repodata(specs, indexes, **options)):
+        for record in solver.solve(specs):
             if not record.url.startswith("file:"):
                 found[record.file_name] = json.loads(record.to_json()) | {"fn": record.file_name}
     return list(found.values())

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -18,9 +17,7 @@ def gather(job_file: Path) -> None:
     conda_forge.keep_only_the_way_to_conda_forge(job_file.parent)
     packages: dict[str, Any] = {}
     for platform, sets in job["requirements"].items():
-        # py-rattler does not read conda's NAME=VERSION=BUILD.
-        specs = [[re.sub("=(.*)=", r" ==\1 ", spec) for spec in each] for each in sets]
-        packages |= {found["url"]: found for found in conda_forge.solve(specs, channel, platform)}
+        packages |= {found["url"]: found for found in conda_forge.solve(sets, channel, platform)}
 
     def fetch(package: dict[str, Any]) -> None:
         subdir, name = package["subdir"], package["fn"]

@@ -8,6 +8,8 @@ for name in $PATCHES; do
   sed -n 's|^+++ b/||p' "$RECIPE_DIR/patches/$name.patch" | xargs sed -i 's/\r$//'
   patch -p1 --no-backup-if-mismatch <"$RECIPE_DIR/patches/$name.patch"
 done
+cp -r "$RECIPE_DIR/boundary" cntk/_boundary
+printf '\n\nfrom . import _boundary\n' >>cntk/__init__.py
 
 site=$SP_DIR ours=("$RECIPE_DIR"/{_cntk_site.py,cntk.pth})
 if [ "$target_platform" = win-64 ]; then

@@ -7,12 +7,13 @@ from pathlib import Path
 import kernel_clients
 import old_names
 import pytest
-from doctoring import ask, cured
+from doctoring import ask
 from support import last_release, run, tool
 
 from cntk_env.environments import kernels
 
 TRAINED = "FeedForwardNet trained"
+DUE = {"packages.upgrade": "warn"}
 
 
 def packages(state):
@@ -37,12 +38,12 @@ def test_its_state_channel_name_environments_record_and_kernel_are_used(site, us
     assert {str(prefix), str(venv)} == set(re.findall(r"(?m)  (/.*)", tool("list").stdout))
     kernel_clients.assert_starts_activated(kernel.folder, prefix, kernel_clients.as_jupyter, user)
     report = ask(prefix)
-    assert report.problems == {"jupyter.kernel": "warn", "channel.name": "warn"}, report
+    assert report.problems == DUE | {"jupyter.kernel": "warn", "channel.name": "warn"}, report
     assert "passed on the CPU" in report["activation.record"]
     (prefix / "lib/cntk/deps/libzip.so.4").unlink()
     for each in (prefix, venv):
         tool("doctor", "-p", each, "--fix", "--yes")
-        assert ask(each).problems == {}
+        assert ask(each).problems == DUE
         folder = kernels.of(each)[0].folder
         kernel_clients.assert_starts_activated(folder, each, kernel_clients.as_vs_code, user)
     assert run(*activate, env=user).stderr == ""  # the record still counts
@@ -50,7 +51,9 @@ def test_its_state_channel_name_environments_record_and_kernel_are_used(site, us
 
     # Its extension takes no numpy 2, whatever pip has been told.
     run(venv / "bin/pip", "install", "numpy>=2")
-    cured(venv, "packages.numpy", "fail", "numpy 2", "<2")
+    report = ask(venv)
+    assert report.problems == DUE | {"packages.numpy": "fail"}
+    assert ask(venv, after=report.checks["packages.numpy"]["fix"]).problems == DUE
 
     line = ["create", "-y", "-r", tmp_path / "mamba", "-c", "ourchannel", "cntk-cpu-stack", "-p"]
     run(site.micromamba, *line, tmp_path / "old builds")

@@ -1,0 +1,1 @@
+"""Makes an environment from an old project's requirements.txt or environment.yml."""

@@ -1,0 +1,79 @@
+"""Settles a project's CNTK release, device and Python."""
+
+import re
+from dataclasses import dataclass
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import Version
+
+from cntk_env import catalog
+from cntk_env.errors import CntkEnvError
+from cntk_env.projects.reading import CNTK_WHEEL, Project, Wish, no_cntk
+from cntk_env.system.progress import say
+
+NAMES = ("cntk", "cntk-gpu", "cntk-cpu-stack", "cntk-gpu-stack")
+MICROSOFTS = re.compile(r"cntk-py\d+")  # their ymls leave CNTK to a later pip install
+EARLIER_RELEASES = ["2.5", "2.4", "2.3.1", "2.3", "2.2", "2.1", "2.0"]
+
+
+@dataclass(frozen=True)
+class Choices:
+    release: str | None
+    device: str | None
+    python: str | None
+
+
+def _specifiers(wish: Wish) -> SpecifierSet:
+    """A beta or a later upload of a release counts as that release."""
+    text = re.sub(r"\.?(beta|rc|post|\+)[\w.]*", "", wish.version)
+    try:
+        return SpecifierSet("==" + re.sub(r"\.?\*", ".*", text) if text[:1].isdigit() else text)
+    except InvalidSpecifier:
+        raise CntkEnvError(f"the version in {wish.text!r} cannot be read") from None
+
+
+def _release(project: Project, wishes: list[Wish]) -> str | None:
+    if not any(wish.version for wish in wishes):
+        return None
+    ours = list(catalog.load().releases)
+    for release in ours + EARLIER_RELEASES:
+        if all(release in _specifiers(wish) for wish in wishes):
+            if release not in ours:
+                say(f"We have no CNTK {release}, and take the nearest, {ours[-1]}.")
+            return release if release in ours else ours[-1]
+    asked = " and ".join(wish.text for wish in wishes)
+    raise CntkEnvError(f"{project.path} asks for {asked}, which no release of CNTK meets")
+
+
+def _python(project: Project, wheels: list[re.Match[str]], release: str) -> str | None:
+    wishes = [wish for wish in project.wishes if (wish.name, wish.kind) == ("python", "conda")]
+    pins = [wish.version for wish in wishes if wish.version]
+    pins += [f"{wheel[3]}.{wheel[4]}" for wheel in wheels if wheel[4]]
+    if not pins:
+        return None
+    ours = [name for name in catalog.load().pythons if catalog.supports(release, name)]
+    if not (exact := re.match(r"=*(\d)\.(\d+)", pins[0])):
+        allowed = _specifiers(wishes[0])
+        if found := next((name for name in ours if f"{name}.99" in allowed), None):
+            return found
+        raise CntkEnvError(f"CNTK {release} is not built for any {wishes[0].text}")
+    major, minor = map(int, exact.groups())
+    nearest = min(ours, key=lambda x: (Version(x).major != major, abs(Version(x).minor - minor)))
+    if nearest != f"{major}.{minor}":
+        say(f"CNTK {release} is not built for Python {major}.{minor}; the nearest is {nearest}.")
+    return nearest
+
+
+def choose(project: Project, given: Choices) -> Choices:
+    """What the command line gives comes before the file."""
+    wishes = [wish for wish in project.wishes if wish.key in NAMES]
+    asked = [wish for wish in wishes if wish.kind != "constraint"]
+    if not asked and not MICROSOFTS.fullmatch(project.name or ""):
+        raise no_cntk(project.path)
+    release = given.release or _release(project, wishes)
+    catalog.require_known("CNTK", release or catalog.default("release"), catalog.load().releases)
+    is_gpu = any("gpu" in wish.key or re.search(r"(?i)[/\\]GPU\b", wish.text) for wish in asked)
+    device = given.device or ("gpu" if is_gpu else "cpu" if asked else None)
+    wheels = [found for wish in asked if (found := CNTK_WHEEL.search(wish.text))]
+    python = given.python or _python(project, wheels, release or catalog.default("release"))
+    return Choices(release, device, python)

@@ -1,0 +1,67 @@
+"""fit_project.py JOB.json: finds which of a project's conda pins can stand beside our stack.
+
+A pin that cannot becomes a lower bound. The answer replaces the job.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import conda_forge
+from rattler.exceptions import SolverError
+
+
+class Fitting:
+    def __init__(self, solver: conda_forge.Solver, stack: list[str], pins: dict[str, str]) -> None:
+        self.solver, self.stack, self.pins = solver, stack, pins
+        exact = ((name, re.fullmatch(r"=*(\d[\w.]*?)\.?\*?", pin)) for name, pin in pins.items())
+        self.floors = {name: f">={found[1]}" for name, found in exact if found}
+
+    def _solve(self, changes: dict[str, str]) -> dict[str, Any]:
+        specs = [f"{name} {version}".strip() for name, version in (self.pins | changes).items()]
+        return {record.name.normalized: record for record in self.solver.solve(self.stack + specs)}
+
+    def _allows(self, changes: dict[str, str]) -> bool:
+        try:
+            return bool(self._solve(changes))
+        except SolverError:
+            return False
+
+    def run(self, tested: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
+        """Returns the solution, and the names whose pins were raised."""
+        if self._allows({}):
+            return self._solve({}), []
+        raised = dict(self.floors)
+        self._solve(raised)  # if this fails, nothing can be done
+        for name in self.floors:
+            others = {other: floor for other, floor in raised.items() if other != name}
+            raised = others if self._allows(others) else raised
+        # An old package seldom says that it cannot use a new one.
+        for name, record in self._solve(raised).items():
+            if name in self.floors and raised.keys() & {spec.split()[0] for spec in record.depends}:
+                raised[name] = self.floors[name]
+        for name in raised.keys() & tested.keys():
+            preferred = raised | {name: f"{raised[name]},=={tested[name]}"}
+            raised = preferred if self._allows(preferred) else raised
+        return self._solve(raised), [*raised]
+
+
+def fit(job_file: Path) -> None:
+    job = json.loads(job_file.read_bytes())
+    conda_forge.keep_only_the_way_to_conda_forge(job_file.parent)
+    solver = conda_forge.Solver(Path(job["channel"]))
+    supplied = {x.name.normalized: str(x.version) for x in solver.solve(job["stack"])}
+    wanted = {name: pin for name, pin in job["pins"].items() if name not in supplied}
+    pins = {name: pin for name, pin in wanted.items() if solver.knows(name)}
+    answer: Any = {"supplied": supplied, "unknown": [name for name in wanted if name not in pins]}
+    try:
+        solution, answer["raised"] = Fitting(solver, job["stack"], pins).run(job["tested"])
+        answer["versions"] = {name: str(solution[name].version) for name in pins}
+    except SolverError as error:
+        answer["error"] = "\n".join(str(error).splitlines()[:12])
+    job_file.write_text(json.dumps(answer))
+
+
+if __name__ == "__main__":
+    conda_forge.run_and_exit(fit)

@@ -1,0 +1,67 @@
+"""Tells why some bytes are no model. CNTK itself aborts on some, and misnames the rest."""
+
+import re
+
+MYPY = False
+if MYPY:
+    from typing import Any, Optional, Set, Tuple
+
+V1_START, V1_END = b"B\0C\0N\0\0\0", b"E\0C\0N\0\0\0"
+LARGE_START = b"ktnc"  # of a model of over 2 GB
+DICTIONARY = b"(\x08[\x01\x02])?(?=\x12[\x80-\xff]*[\x00-\x7f]\x0a)"
+MODEL_KEYS = {b"root", b"inputs", b"primitive_functions", b"type", b"uid", b"version"}
+ONNX = b"\x08[\x01-\x20][\x12\x1a\x22\x32\x3a\x42]"
+CUT_SHORT = "is cut short or damaged. Copy or download it again"
+NO_MODELS = [
+    (b"$", "is empty"),
+    (b"(\xef\xbb\xbf)?version .*git-lfs", "is a Git LFS pointer. Fetch it with `git lfs pull`"),
+    (b"(\xef\xbb\xbf)?[ \r\n\t]*<", "is an HTML page, as a failed download leaves it"),
+    (b"PK\x03\x04|\x1f\x8b", "is an archive. Unpack it first"),
+    (b"\x89HDF", "is an HDF5 file. Load it with Keras"),
+    (ONNX, "is an ONNX model. Load it with format=cntk.ModelFormat.ONNX, or with onnxruntime"),
+    (b"", "is not a CNTK model"),
+]
+
+
+def _field(data, place):
+    # type: (Any, int) -> Tuple[int, int]
+    """Gives the start and the end of what the protobuf field at that place holds."""
+    size = 0
+    for count, byte in enumerate(bytearray(data[place + 1 : place + 11])):
+        size |= (byte & 0x7F) << 7 * count
+        if byte < 0x80:
+            return place + count + 2, place + count + 2 + size
+    return len(data), len(data) + 1
+
+
+def _keys(data, place):
+    # type: (Any, int) -> Optional[Set[bytes]]
+    """Gives those of a dictionary, or None if its last entry does not end where the data do."""
+    keys = set()
+    while place < len(data):
+        entry, place = _field(data, place)
+        start, end = _field(data, entry)
+        keys.add(bytes(data[start : min(end, start + 99)]))
+    return keys if place == len(data) else None
+
+
+def fault(data, wanted):
+    # type: (Any, str) -> Optional[str]
+    """What is wanted is a "model", an "onnx" model, or a trainer's "state"."""
+    start = bytes(data[:256])
+    dictionary = re.match(DICTIONARY, start)
+    if not dictionary and not start.startswith((V1_START, LARGE_START)):
+        pattern, found = next(pair for pair in NO_MODELS if re.match(pair[0], start))
+        return None if wanted == "onnx" and pattern in (ONNX, b"") else found
+    if wanted == "onnx":
+        return "is a CNTK model. Load it without format=cntk.ModelFormat.ONNX"
+    if not dictionary:
+        return CUT_SHORT if start.startswith(V1_START) and data[-len(V1_END) :] != V1_END else None
+    keys = _keys(data, dictionary.end())
+    if keys and b"Learners" in keys:
+        return (
+            None
+            if wanted == "state"
+            else "is a trainer's state. The model has that name without .ckp"
+        )
+    return None if keys and keys >= MODEL_KEYS else CUT_SHORT

@@ -1,0 +1,94 @@
+"""Gives each reader a file that it can read, and keeps that for as long as it is read."""
+
+import functools
+import weakref
+
+import cntk
+
+from . import paths
+from .wrapping import around, around_native
+
+MYPY = False
+if MYPY:
+    from typing import Any, Iterable, List
+
+# The files' modules are imported only when they are needed, to keep `import cntk` quick.
+_files = weakref.WeakSet()  # type: Any
+
+
+def files_of(holders):
+    # type: (Any) -> List[Any]
+    if isinstance(holders, (list, tuple)):
+        return [file for each in holders for file in files_of(each)]
+    return list(getattr(holders, "__dict__", {}).get("_input_files", []))
+
+
+def explain(error, files=None):
+    # type: (Exception, Any) -> None
+    """Puts the line that is wrong before CNTK's own message."""
+    message = str(error)
+    for file in list(_files) if files is None else files:
+        found = file.explain(message)
+        if found:
+            error.args = ("%s\n%s" % (found, message),)
+            return
+
+
+def _open(kind, name, arguments):
+    # type: (str, Any, List[Any]) -> Any
+    from . import ctf, image_map, text_files
+
+    if kind == "ctf":
+        return ctf.TextFormatFile(name, arguments[1])
+    if kind == "images":
+        return image_map.ImageMap(name, arguments[2])
+    return (text_files.PlainLines if kind == "lines" else text_files.InputFile)(name)
+
+
+def _with_files(kinds, original, *given):
+    # type: (Any, Any, Any) -> Any
+    """The kinds are those of the arguments that name a file, or a list of files, by their place."""
+    arguments, files = list(given), files_of(given)
+
+    def replaced(name, kind):
+        # type: (Any, str) -> Any
+        if isinstance(name, list):
+            return [replaced(each, kind) for each in name]
+        if not paths.is_name(name):
+            return name
+        files.append(_open(kind, name, arguments))
+        return files[-1].for_cntk
+
+    for place, kind in kinds.items():
+        arguments[place] = replaced(arguments[place], kind)
+    result = original(*arguments)
+    _files.update(files)
+    vars(given[0] if result is None else result)["_input_files"] = files
+    return result
+
+
+def _new_source(original, self, deserializers, *arguments, **options):
+    # type: (Any, Any, Any, Any, Any) -> None
+    files = files_of(deserializers)
+    try:
+        original(self, deserializers, *arguments, **options)
+    except (RuntimeError, ValueError) as error:
+        explain(error, files)
+        raise
+    vars(self)["_input_files"] = files
+
+
+for _name, _kinds in {
+    "ctf_deserializer": {0: "ctf"},
+    "image_deserializer": {0: "images"},
+    "base64_image_deserializer": {0: "lines"},
+    "cbf_deserializer": {0: "any"},
+    "reader_mean": {0: "any"},
+    "htk_feature_deserializer": {},
+    "htk_mlf_deserializer": {1: "lines", 3: "any"},
+    "htk_mlf_binary_deserializer": {1: "any"},
+    "lattice_deserializer": {1: "any"},
+}.items():
+    around_native(_name, functools.partial(_with_files, _kinds))
+around(cntk.cntk_py.HTKFeatureConfiguration, "__init__", functools.partial(_with_files, {2: "any"}))
+around(cntk.io.MinibatchSource, "__init__", _new_source)

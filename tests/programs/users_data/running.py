@@ -1,0 +1,81 @@
+"""Threads, and errors that must say what to do."""
+
+import importlib
+import sys
+import threading
+
+import cntk
+import numpy
+from common import has, main, refusal, same, save, small_model
+
+ROUNDS = 400
+
+
+def side_by_side(work):
+    """Each thread does its own work again and again, and must always get the same."""
+    if hasattr(sys, "setswitchinterval"):
+        sys.setswitchinterval(1e-5)
+    right, found = [work(n) for n in range(3)], [[], [], []]
+
+    def repeat(n):
+        found[n] = [work(n) == right[n] for _ in range(ROUNDS)]
+
+    threads = [threading.Thread(target=repeat, args=(n,)) for n in range(3)]
+    [each.start() for each in threads], [each.join() for each in threads]
+    same([sum(each) for each in found], [ROUNDS] * 3)
+
+
+def rows(n):
+    return numpy.full((n + 1, 3), n, "float32")
+
+
+def case_one_model():
+    model = small_model()
+    side_by_side(lambda n: model.eval(rows(n)).tolist())
+    side_by_side(lambda n: cntk.as_composite(model).eval(rows(n).tolist()).tolist())
+    side_by_side(lambda n: model.eval(rows(n), as_numpy=False).asarray().tolist())
+    side_by_side(lambda n: model.grad(rows(n), [model.W]).tolist())
+
+
+def case_one_evaluator():
+    loss = cntk.reduce_sum(small_model())
+    evaluator = cntk.Evaluator(loss)
+    side_by_side(lambda n: evaluator.test_minibatch({loss.arguments[0]: rows(n)}))
+
+
+def case_one_source():
+    save("data.ctf", "".join("|x {0} {0}\n".format(n) for n in range(3000)).encode())
+    reader = cntk.io.CTFDeserializer("data.ctf", {"x": cntk.io.StreamDef("x", 2)})
+    source, seen = cntk.io.MinibatchSource(reader, randomize=False), []
+
+    def take(n):
+        seen.append(source.next_minibatch(1, {"x": source["x"]})["x"].asarray().item(0))
+
+    side_by_side(take)
+    same(sorted(seen), list(range(3 * ROUNDS + 3)))
+
+
+def case_what_only_a_gpu_has():
+    words, image = cntk.sequence.input_variable(3), cntk.input_variable((1, 6, 6))
+    weights = cntk.parameter((cntk.InferredDimension, 3), cntk.glorot_uniform())
+    stack = cntk.optimized_rnnstack(words, weights, 2, 1)
+    has(refusal(stack.eval, [rows(1)]), "optimized_rnnstack only on a GPU", "model export")
+    dilated = cntk.layers.Convolution2D(2, 1, dilation=2)(image)
+    has(refusal(dilated.eval, numpy.ones((1, 1, 6, 6), "f")), "dilated convolution only on a GPU")
+    halves = cntk.convolution(
+        cntk.parameter((1, 1, 2, 2), dtype=numpy.float16), cntk.cast(image, numpy.float16)
+    )
+    has(refusal(halves.eval, numpy.ones((1, 1, 6, 6), "f")), "float16 operation only on a GPU")
+
+    model = cntk.layers.Embedding(1)(cntk.input_variable(5, is_sparse=True))
+    for learner in (cntk.adam, cntk.fsadagrad):
+        trainer = cntk.Trainer(model, model, [learner(model.parameters, 0.1, 0.9)])
+        has(refusal(trainer.train_minibatch, cntk.Value.one_hot([1], 5)), "Use a dense input")
+
+
+def case_the_modules_of_the_betas():
+    for old, new in [("learner", "learners"), ("utils", "logging"), ("blocks", "layers")]:
+        has(refusal(importlib.import_module, "cntk." + old), "use cntk." + new)
+
+
+main(globals())
