@@ -9,6 +9,7 @@ import pytest
 
 from cntk_env import cli
 from cntk_env.models import dictionary, wire
+from cntk_env.models.network import OPERATIONS
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
 FILES = {
@@ -46,6 +47,19 @@ def test_dictionaries_nested_past_the_limit_are_refused(capsys):
     dictionary.write(Path("deep.model"), entries)
     assert cli.main(["model", "info", "deep.model"]) == 1
     assert "more than 30 deep" in capsys.readouterr().err
+
+
+def test_blocks_nested_past_the_limit_are_refused(capsys):
+    """CNTK itself would take years to build such a model."""
+    maps = {f"block_function_composite_arguments_map_{part}": [] for part in ("keys", "values")}
+    functions = [{"uid": "0", "op": dictionary.Count(OPERATIONS.index("Tanh")), "inputs": []}]
+    for depth in range(1, 60):
+        block = {"uid": str(depth), "op": dictionary.Count(OPERATIONS.index("Block")), "inputs": []}
+        functions.append(block | maps | {"block_function_composite": {"root": str(depth - 1)}})
+    model = {"root": "59", "inputs": [], "primitive_functions": functions}
+    dictionary.write(Path("deep.model"), model | {"type": "", "uid": "", "version": 1})
+    assert cli.main(["model", "info", "deep.model"]) == 1
+    assert "nested more than 50 deep" in capsys.readouterr().err
 
 
 def test_a_dictionary_comes_back_as_it_was_written():

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import conda_forge
+import shortcuts
 from conda.core.package_cache_data import ProgressiveFetchExtract
 from conda.models.channel import Channel
 from conda.models.records import PackageRecord
@@ -64,6 +65,7 @@ def build(job_file: Path) -> None:
         "add_pip_as_python_dependency": False,
         "repodata_use_shards": False,
         "local_repodata_ttl": 0,
+        "auto_activate": False,
         "safety_checks": "disabled",
     }
     # From here on nothing needs the network, and so nothing may read the user's files.
@@ -75,6 +77,7 @@ def build(job_file: Path) -> None:
     # The default level takes twelve times as long, for a channel that stays on this disk.
     options += ["--package-format", "conda", "--zstd-compression-level", "1"]
     options += ["--no-anaconda-upload", *([] if is_native else ["--no-test"])]
+    shortcuts.take()
     execute([str(work / "recipe"), *options])
     publish(work / "croot", channel)
 

@@ -15,8 +15,8 @@ build:
   merge_build_host: false
   ignore_run_exports_from:  # [win]
     - python  # [win]
-  skip_compile_pyc:  # [win]
-    - "*.py"  # [win]
+  skip_compile_pyc:  # the script has done it
+    - "*.py"
   script:
     - '"$BUILD_PREFIX/bin/python" "$RECIPE_DIR/bundle.py"'  # [linux]
     - install -D -t "$PREFIX/bin" "$RECIPE_DIR/cntk-env"  # [linux]

@@ -36,12 +36,6 @@ def main(folder):
     cntk.user_function(Doubled(scores)).save("python_layer.model")
     cntk.edit_distance_error(*[cntk.sequence.input_variable(3) for _ in "ab"]).save("metric.model")
 
-    deep = cntk.tanh(cntk.placeholder())
-    for _ in range(51):
-        deep = cntk.as_block(deep, [(deep.placeholders[0], cntk.placeholder())], "Wrapped")
-    deep.replace_placeholder(cntk.input_variable(1))
-    deep.save("nested.model")
-
     images = numpy.random.RandomState(0).randn(40, 2, 6, 6).astype("float32")
     numpy.savez("sample.npz", image=images)
     print(json.dumps(scores.eval(images).tolist()))

@@ -134,7 +134,6 @@ def test_a_model_that_differs_is_not_written(model, files, tmp_path):
     [
         ("python_layer.model", [], "the Python layer __main__.Doubled"),
         ("metric.model", [], "EditDistanceError"),
-        ("nested.model", [], "nested more than 50 deep"),
         ("old.onnx", [], "an ONNX model already"),
         ("plain.model", ["--outputs", "nothing"], "'nothing' names no node"),
     ],

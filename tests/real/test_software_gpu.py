@@ -121,7 +121,7 @@ def test_a_user_who_cannot_write_the_lock_folder_gets_the_card(gpu, tmp_path):
 
 
 def test_the_doctor_trains_on_the_card_that_a_plain_script_gets(gpu):
-    report = ask(gpu, before=software_gpu("--card", "6.1", "--card", "8.0"))
+    report = ask(gpu, before=software_gpu("--card", "7.0", "--card", "8.0"))
     assert "trained on the GPU, Software GPU 8.0" in report["cntk.training"]
     assert report.problems == {"gpu.cards": "warn"}, report
     assert report.checks["gpu.cards"]["fix"] == f"cntk-env cuda 12 -p {gpu}"
