@@ -14,7 +14,8 @@ from pathlib import Path
 
 from bench import TOOL, Bench
 from exporting import exporting
-from measure import Command, best_of, megabytes, output, row, seconds_and_peak
+from measure import Command, best_of, megabytes, output, row, seconds, seconds_and_peak
+from users_data import evaluation, readers
 
 from cntk_env.catalog import Variant
 from cntk_env.channel import recipes, sources
@@ -139,8 +140,23 @@ def cold_create(bench: Bench) -> None:
         shutil.rmtree(home)
 
 
+def second_user(bench: Bench) -> None:
+    _ = bench.ours
+    home = bench.folder / "second"
+    variables = os.environ | {"CNTK_ENV_HOME": str(home), "HOME": str(bench.folder)}
+    create: Command = [TOOL, "create", "--cpu", "--no-kernel", "-p"]
+    first = seconds([TOOL, "channel", "use", bench.home.path], variables)
+    first += seconds([*create, bench.folder / "first"], variables)
+    warm = seconds([*create, bench.folder / "again"], variables)
+    row("from nothing with `channel use`", first, "a warm create", warm)
+    before = megabytes(home)
+    output([TOOL, "clean"], variables)
+    row("the state folder after `clean`", megabytes(home), "before", before, "MB")
+
+
 ALL: list[Callable[[Bench], None]] = [
-    *(training, importing, doctor, activation, plugin, warm_create, cold_create, exporting)
+    *(training, evaluation, importing, readers, doctor, activation, plugin),
+    *(warm_create, cold_create, second_user, exporting),
 ]
 
 

@@ -34,7 +34,7 @@ def _why_left_out(wish: Wish, supplied: dict[str, str]) -> str | None:
 
 
 def _for_pip(wish: Wish) -> Wish:
-    version = "==" + wish.version.rstrip(".*") if wish.version[:1].isdigit() else wish.version
+    version = "==" + wish.version.removesuffix(".*") if wish.version[:1].isdigit() else wish.version
     return replace(wish, text=wish.name + version, kind="plain")
 
 

@@ -74,8 +74,8 @@ class Solver:
         specs = [re.sub(r"^([\w.-]+)=([\w.]+)=", r"\1 ==\2 ", spec) for spec in specs]
         return asyncio.run(rattler.solve_with_sparse_repodata(specs, self.indexes, **self.options))
 
-    def knows(self, name: str) -> bool:
-        return any(index.load_records(rattler.PackageName(name)) for index in self.indexes)
+    def builds_of(self, name: str) -> list[Any]:
+        return [x for index in self.indexes for x in index.load_records(rattler.PackageName(name))]
 
 
 def solve(

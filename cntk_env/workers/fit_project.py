@@ -5,11 +5,12 @@ A pin that cannot becomes a lower bound. The answer replaces the job.
 
 import json
 import re
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
 import conda_forge
-from rattler.exceptions import SolverError
+from rattler.exceptions import InvalidMatchSpecError, SolverError
 
 
 class Fitting:
@@ -41,9 +42,14 @@ class Fitting:
         for name, record in self._solve(raised).items():
             if name in self.floors and raised.keys() & {spec.split()[0] for spec in record.depends}:
                 raised[name] = self.floors[name]
-        for name in raised.keys() & tested.keys():
-            preferred = raised | {name: f"{raised[name]},=={tested[name]}"}
-            raised = preferred if self._allows(preferred) else raised
+        # Nor does a new one always say that it needs a new Python.
+        pythons_day = self._solve(raised)["python"].timestamp or datetime.now(timezone.utc)
+        for name in sorted(raised, key=lambda name: name not in tested):
+            builds = self.solver.builds_of(name)
+            known = [x.version for x in builds if not x.timestamp or x.timestamp <= pythons_day]
+            if newest := tested.get(name) or max(known, default=None):
+                preferred = raised | {name: f"{raised[name]},<={newest}"}
+                raised = preferred if self._allows(preferred) else raised
         return self._solve(raised), [*raised]
 
 
@@ -53,12 +59,12 @@ def fit(job_file: Path) -> None:
     solver = conda_forge.Solver(Path(job["channel"]))
     supplied = {x.name.normalized: str(x.version) for x in solver.solve(job["stack"])}
     wanted = {name: pin for name, pin in job["pins"].items() if name not in supplied}
-    pins = {name: pin for name, pin in wanted.items() if solver.knows(name)}
+    pins = {name: pin for name, pin in wanted.items() if solver.builds_of(name)}
     answer: Any = {"supplied": supplied, "unknown": [name for name in wanted if name not in pins]}
     try:
         solution, answer["raised"] = Fitting(solver, job["stack"], pins).run(job["tested"])
         answer["versions"] = {name: str(solution[name].version) for name in pins}
-    except SolverError as error:
+    except (InvalidMatchSpecError, SolverError) as error:
         answer["error"] = "\n".join(str(error).splitlines()[:12])
     job_file.write_text(json.dumps(answer))
 

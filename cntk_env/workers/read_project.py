@@ -20,6 +20,8 @@ CONDAS_FORM = re.compile(r"[\w.-]+=[\w.*+]+(=\S+)?")  # as `conda list --export`
 def conda_spec(text: str) -> dict[str, str]:
     spec = MatchSpec(text)
     parts = {part: str(spec.get_raw_value(part) or "") for part in ("version", "build")}
+    if re.fullmatch(r"\d[\w.+]*", parts["version"]):  # with a build string, it comes bare
+        parts["version"] += ".*"
     return {"text": text, "name": spec.name, **parts}
 
 

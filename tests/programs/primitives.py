@@ -175,7 +175,9 @@ def segmentation():
 def losses():
     scores, labels = new(5), cntk.hardmax(new(5))
     yield cntk.classification_error(scores, labels, topN=2)
-    yield cntk.weighted_binary_cross_entropy(cntk.sigmoid(scores), labels, cntk.abs(scores))
+    yield cntk.weighted_binary_cross_entropy(
+        cntk.sigmoid(scores[0]), labels[0], cntk.abs(scores[1])
+    )
     yield cntk.squared_error(scores, labels)
 
 

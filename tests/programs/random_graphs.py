@@ -37,6 +37,8 @@ def convolution():
     x = operand(random.randint(2, 4), 2, free=random.random() < 0.2)
     kernel, strides, padding = window(x.shape[1:])
     groups = 2 if x.shape[0] % 2 == 0 and len(kernel) == 2 and random.random() < 0.3 else 1
+    if groups > 1:  # with uneven padding, CNTK's CPU code forgets the groups
+        padding = [x and k % 2 == 1 and s == 1 for x, k, s in zip(padding, kernel, strides)]
     dilation = (1,) + tuple(random.choice([1, 1, 1, 2]) if size > 6 else 1 for size in x.shape[1:])
     kernels = weights(4, x.shape[0] // groups, *kernel)
     return cntk.convolution(
@@ -51,7 +53,7 @@ def convolution():
 
 
 def convolution_along_every_axis():
-    x = operand(random.randint(1, 4), 2)
+    x = operand(random.randint(2, 4), 2)  # on a bare vector, CNTK now and then divides by zero
     kernel, strides, padding = window(x.shape)
     return cntk.convolution(weights(random.randint(1, 3), *kernel), x, strides, [True], padding)
 
@@ -135,10 +137,10 @@ KINDS = [
 
 def runs_in_cntk(graph):
     """CNTK refuses some of what it lets one build."""
-    (x,) = graph.arguments
-    shape = (2, 3)[: len(x.dynamic_axes)] + tuple(size if size > 0 else 9 for size in x.shape)
     if not os.fork():  # and it crashes on some
         try:
+            (x,) = graph.arguments
+            shape = (2, 3)[: len(x.dynamic_axes)] + tuple(n if n > 0 else 9 for n in x.shape)
             graph.eval({x: list(numpy.ones(shape, "float32"))})
             os._exit(0)
         except (RuntimeError, ValueError) as error:
@@ -147,6 +149,7 @@ def runs_in_cntk(graph):
 
 
 def main(folder, first_seed, count, side_by_side=SIDE_BY_SIDE):
+    os.chdir(folder)
     for seed in range(int(first_seed), int(first_seed) + int(count)):
         random.seed(seed)
         cntk.cntk_py.set_fixed_random_seed(seed)
@@ -157,7 +160,7 @@ def main(folder, first_seed, count, side_by_side=SIDE_BY_SIDE):
             except (RuntimeError, ValueError):
                 continue
             graphs += [graph] * runs_in_cntk(graph)
-        cntk.combine(graphs).save("{}/{}_{}.model".format(folder, kind.__name__, seed))
+        cntk.combine(graphs).save("{}_{}.model".format(kind.__name__, seed))
     print(json.dumps(int(count)))
 
 

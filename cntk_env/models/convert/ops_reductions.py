@@ -144,8 +144,14 @@ def logistic(graph: Builder, call: Call) -> str:
     right = graph.op("Mul", labels, chances)
     wrong = graph.op("Mul", graph.op("Sub", 1.0, labels), graph.op("Sub", 1.0, chances))
     each = clipped_log(graph, graph.op("Add", right, wrong))
-    weighted = graph.op("Mul", each, *weights) if weights else each
-    return graph.op("Neg", _total(graph, call, weighted))
+    if not weights:
+        return graph.op("Neg", _total(graph, call, each))
+    # CNTK scales the weights to a mean of 1 over the batch.
+    ones = graph.op("Expand", 1.0, graph.op("Shape", each))
+    total, weight, count = (
+        _total(graph, call, x) for x in (graph.op("Mul", each, *weights), *weights, ones)
+    )
+    return graph.op("Neg", graph.op("Div", graph.op("Mul", total, count), weight))
 
 
 @translates("ClassificationError")

@@ -5,6 +5,7 @@ It takes a sparse matrix's indices for 32-bit ones, and follows them unchecked.
 
 import sys
 
+import _cntk_py
 import cntk
 import numpy
 from scipy import sparse
@@ -16,6 +17,7 @@ if MYPY:
     from typing import Any, Dict, List, Tuple
 
 MOST_INDICES = 2**31 - 1
+new_view_unchecked = _cntk_py.new_NDArrayView
 
 
 def is_plain(array):

@@ -15,6 +15,8 @@ THOUSANDS = b"(\\d+:)?[-+]?[1-9]\\d{0,2},\\d{3}$"
 
 
 class TextFormatFile(InputFile):
+    can_be_checked_later = True
+
     def __init__(self, name, streams):
         # type: (Any, List[Any]) -> None
         self.streams = {

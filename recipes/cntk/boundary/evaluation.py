@@ -4,17 +4,20 @@ On a small model, CNTK's Python takes several times as long as its C++. Most of 
 asking the network the same questions again, so here the first answers are kept.
 """
 
+import functools
+
 import _cntk_py
 import cntk
 import numpy
 
-from .arrays import is_plain
+from .arrays import is_plain, new_view_unchecked
 from .threads import turn_of
-from .wrapping import around
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, Optional
+
+original = vars(cntk.Function)["eval"]
 
 
 class Signature(object):
@@ -39,14 +42,13 @@ class Signature(object):
                 return None
             if array.dtype != dtype or not is_plain(array):
                 return None
-            values[variable] = _cntk_py.new_Value(
-                _cntk_py.new_NDArrayView(array, device, False, False)
-            )
+            values[variable] = _cntk_py.new_Value(new_view_unchecked(array, device, False, False))
         return values if len(values) == self.count else None
 
 
-def _eval(original, self, arguments=None, outputs=None, device=None, as_numpy=True):
-    # type: (Any, Any, Any, Any, Any, bool) -> Any
+@functools.wraps(original)
+def _eval(self, arguments=None, outputs=None, device=None, as_numpy=True):
+    # type: (Any, Any, Any, Any, bool) -> Any
     if outputs is not None or not as_numpy or type(self) is not cntk.Function:
         return original(self, arguments, outputs, device, as_numpy)
     known = vars(self)
@@ -70,4 +72,4 @@ def _eval(original, self, arguments=None, outputs=None, device=None, as_numpy=Tr
     return results if len(results) > 1 else results.popitem()[1]
 
 
-around(cntk.Function, "eval", _eval)
+cntk.Function.eval = _eval

@@ -1,6 +1,7 @@
 """Gives each reader a file that it can read, and keeps that for as long as it is read."""
 
 import functools
+import threading
 import weakref
 
 import cntk
@@ -67,14 +68,35 @@ def _with_files(kinds, original, *given):
     return result
 
 
+def _attempt(action):
+    # type: (Any) -> Any
+    try:
+        action()
+    except (RuntimeError, ValueError) as error:
+        return error
+    return None
+
+
 def _new_source(original, self, deserializers, *arguments, **options):
     # type: (Any, Any, Any, Any, Any) -> None
-    files = files_of(deserializers)
-    try:
-        original(self, deserializers, *arguments, **options)
-    except (RuntimeError, ValueError) as error:
+    """A CTF file is checked beside CNTK's own pass over it, so a clean one opens no slower."""
+    listed = deserializers if isinstance(deserializers, (list, tuple)) else [deserializers]
+    files, untidy = files_of(listed), []  # type: List[Any], List[Any]
+    unchecked = [(each, file) for each in listed for file in files_of(each) if file.is_unchecked]
+    checker = threading.Thread(
+        target=lambda: untidy.extend(x for x in unchecked if x[1].needs_cleaning())
+    )
+    make = functools.partial(original, self, deserializers, *arguments, **options)
+    checker.start()
+    error = _attempt(make)
+    checker.join()
+    for deserializer, file in untidy:
+        file.clean()
+        file.is_unchecked, deserializer["file"] = False, file.for_cntk
+    error = _attempt(make) if untidy else error
+    if error:
         explain(error, files)
-        raise
+        raise error
     vars(self)["_input_files"] = files
 
 

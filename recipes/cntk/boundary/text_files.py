@@ -30,21 +30,30 @@ def shown(data):
 class InputFile(object):
     """CNTK can open `for_cntk` for as long as this object lives."""
 
+    can_be_checked_later = False  # while CNTK makes its index
+
     def __init__(self, name):
         # type: (Any) -> None
         self.name, self.for_cntk = paths.for_python(name), paths.for_cntk(name)
+        self.is_unchecked = False
         if not os.path.isfile(self.name):
             return
-        if self.needs_cleaning():
-            self._copy(self.cleaned())
+        self.is_unchecked = self.can_be_checked_later and not self.has_foreign_lines()
+        if not self.is_unchecked and self.needs_cleaning():
+            self.clean()
         elif re.search(MISREAD, self.for_cntk):
             if paths.IS_WINDOWS:
                 self._copy(self.blocks())
             else:
                 self._hold(open(self.name, "rb"))
 
+    def clean(self):
+        # type: () -> None
+        self._copy(self.cleaned())
+
     def _hold(self, stream):
         # type: (Any) -> None
+        self.__del__()
         with stream:
             self._descriptor = os.dup(stream.fileno())
         self.for_cntk = "/proc/self/fd/%d" % self._descriptor
