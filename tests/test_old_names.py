@@ -22,6 +22,7 @@ with toolchain.exclusive(Home.locate()):
 found = [Environment(Path(name).absolute()) for name in ("conda", "venv")]
 old = catalog.data()
 old["releases"]["2.7"]["patches"][2:] = []  # later ones may follow
+old["win-64"]["pythons"]["3.6"].pop("full")  # and that set may change
 print(json.dumps([
     [(e.title, e.is_venv, isinstance(e, Environment)) for e in found],
     [e == locate.find(None, e.prefix) for e in found],

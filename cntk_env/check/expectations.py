@@ -66,7 +66,7 @@ def judge(environment: Checkable, cases: list[Case], device: str = "cpu") -> Sum
     entries = _entries(environment)
     known, failures, passes = {}, {}, []
     for case in cases:
-        entry = entries.get(case.name)
+        entry = entries.get(case.name) or entries.get(case.name.partition("[")[0])
         if case.outcome == "failed":
             # A listed test that fails in another way is news.
             if entry and entry["error"] in case.detail:

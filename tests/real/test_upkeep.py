@@ -16,6 +16,7 @@ from doctoring import ask, cured
 from support import TOOL, last_release, run, tool
 
 from cntk_env.environments import kernels
+from cntk_env.system import files
 
 TRAINED = "FeedForwardNet trained"
 
@@ -66,6 +67,7 @@ def test_an_upgrade_that_is_killed_or_fails_changes_nothing(site, builder, tmp_p
     assert "is up to date" in tool(*upgrade, env=builder).stderr
 
 
+@pytest.mark.slow
 def test_full_is_added_to_an_environment_that_exists(site, builder, full, tmp_path):
     prefix = tmp_path / "mine"
     site.install(prefix, "cntk-cpu-stack=2.7", "python=3.6")
@@ -120,7 +122,8 @@ def test_a_colleague_builds_nothing_and_can_clean_up(site, user, tmp_path):
 def served(site, tmp_path):
     """A web server with a copy of the site's packages."""
     (tmp_path / "served").mkdir()
-    run("cp", "-al", site.state / "channel", tmp_path / "served")
+    with files.lock(site.state / "lock", "Waiting for the other worker"):
+        run("cp", "-al", site.state / "channel", tmp_path / "served")
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "served")
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

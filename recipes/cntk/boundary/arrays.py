@@ -135,11 +135,10 @@ def _for_stream(data, stream):
 def _get_chunk(original, self, chunk_id):
     # type: (Any, Any, int) -> Any
     chunk, streams = original(self, chunk_id), self.streams
-    if isinstance(chunk, dict):
-        self._last_chunk = {
-            name: _for_stream(data, streams[name]) if name in streams else data
-            for name, data in chunk.items()
-        }
+    for name, data in chunk.items() if isinstance(chunk, dict) else ():
+        made = _for_stream(data, streams[name]) if name in streams else data
+        if made is not data:  # the user's own dictionary stays as it is
+            self._last_chunk = dict(self._last_chunk, **{name: made})
     return self._last_chunk
 
 
