@@ -85,17 +85,14 @@ def test_each_kind_of_file_predicts_without_cntk(model, saved, predict, tmp_path
     assert "image" in shapes(info["inputs"])
 
     output = tmp_path / "caf\u00e9 $(new).onnx"
-    result = model("export", files / name, "--output", output, "--outputs", "scores")
+    sums = [layer["uid"] for layer in info["layers"] if layer["type"] == "Plus"]
+    node = sums[-1] if kind == "v1" else "scores"  # V1 keeps no name of a whole layer
+    result = model("export", files / name, "--output", output, "--outputs", node)
     assert result["max_difference"] < 1e-5
-    assert [*shapes(result["inputs"])] == ["image"]
-    if kind != "v1":
-        assert shapes(result["inputs"] + result["outputs"]) == {
-            "image": ["batch", 2, 6, 6],
-            "scores": ["batch", 3],
-        }
-        assert flat(predict(output, files / "sample.npz")["scores"]) == pytest.approx(
-            flat(right), abs=1e-5
-        )
+    assert shapes(result["inputs"]) == {"image": ["batch", 2, 6, 6]}
+    ((name, scores),) = predict(output, files / "sample.npz").items()
+    assert name.startswith(node)
+    assert flat(scores) == pytest.approx(flat(right), abs=1e-5)
     assert {path.name for path in tmp_path.iterdir()} == {"scratch", output.name}
 
 
