@@ -20,3 +20,4 @@ dependencies:
   - h5py=2.10.0=nompi_py27h513d04c_102
   - requests=2.25.1=pyhd3deb0d_0
   - pydot=1.2.4=py_0
+  - graphviz=2.42.3=h6939c30_2

@@ -17,3 +17,4 @@ dependencies:
   - pillow=5.3.0=py35hc736899_0
   - h5py=2.8.0=py35h7eb728f_2
   - pydot=1.2.4=py_0
+  - graphviz=2.42.3=h0511662_0

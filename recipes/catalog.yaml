@@ -86,6 +86,7 @@ pythons:
       - pillow=5.3.0=py35hc736899_0
       - h5py=2.8.0=py35h7eb728f_2
       - pydot=1.2.4=py_0
+      - graphviz=2.42.3=h0511662_0
     windows:
       full:
         - notebook==6.2.0
@@ -132,6 +133,7 @@ pythons:
       - h5py=2.10.0=nompi_py27h513d04c_102
       - requests=2.25.1=pyhd3deb0d_0
       - pydot=1.2.4=py_0
+      - graphviz=2.42.3=h6939c30_2
     windows:
       full:
         - notebook==5.7.8

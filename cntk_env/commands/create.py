@@ -152,6 +152,7 @@ def _to_be_filled(args: argparse.Namespace, prefix: Path) -> Environment | None:
 
 def run(args: argparse.Namespace) -> int:
     catalog.require_supported_machine()
+    args = argparse.Namespace(**{"project": None, "cuda": None} | vars(args))  # 0.1.0 had neither
     if args.venv:
         require_linux("--venv")
     home = Home.locate()

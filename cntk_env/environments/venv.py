@@ -100,4 +100,5 @@ def extras(variant: Variant, full: bool) -> list[str]:
     """Names what comes from the package index. --full takes the conda environment's versions."""
     pins = variant.python_entry.full if full else ()
     versions = dict(pin.replace("-base", "").split("=")[:2] for pin in pins)
-    return ["ipykernel", *(f"{n}=={v}" for n, v in versions.items() if n not in ("numpy", "scipy"))]
+    others = ("numpy", "scipy", "graphviz")  # PyPI's graphviz is not the program
+    return ["ipykernel", *(f"{n}=={v}" for n, v in versions.items() if n not in others)]

@@ -25,9 +25,16 @@ class FormerModules(object):
     def find_spec(self, name, path=None, target=None):
         # type: (str, Any, Any) -> None
         if name in SUCCESSORS:
-            raise NotFound("%s is from a beta of CNTK 2.0; use %s" % (name, SUCCESSORS[name]))
+            self.load_module(name)
 
-    find_module = find_spec  # for Python 2.7
+    def find_module(self, name, path=None):
+        # type: (str, Any) -> Any
+        """Python 2.7 asks this, and would drop an error that came from here."""
+        return self if name in SUCCESSORS else None
+
+    def load_module(self, name):
+        # type: (str) -> None
+        raise NotFound("%s is from a beta of CNTK 2.0; use %s" % (name, SUCCESSORS[name]))
 
 
 sys.meta_path.append(FormerModules())
