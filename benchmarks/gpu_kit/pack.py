@@ -3,6 +3,7 @@
 xz packs them far better than zip does. The machine supplies numpy, scipy and NVIDIA's libraries.
 """
 
+import re
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,16 @@ def _install(home: LockedHome, wheels: Path, prefix: Path) -> None:
     toolchain.run(home, command, home.new_log("kit"), "install the kit's wheels")
 
 
+def _slim(kit: Path) -> None:
+    """Leaves out what Python makes again, and what a machine with PyTorch has of its own."""
+    for pattern in ("**/__pycache__", "state/runners/*/PIL", "state/runners/*/pillow*"):
+        for folder in list(kit.glob(pattern)):
+            shutil.rmtree(folder)
+    (kit / "env/lib/libstdc++.so.6").unlink()
+    for record in kit.glob("env/lib/*/site-packages/cntk_runtime-*/RECORD"):
+        record.write_text(re.sub(r"(?m)^.*libstdc\+\+\.so.*\n", "", record.read_text()))
+
+
 def main(archive: Path) -> None:
     if archive.exists():
         sys.exit(f"{archive} exists, and was left as it is")
@@ -47,6 +58,7 @@ def main(archive: Path) -> None:
         shutil.copytree(runner, kit / "state/runners" / runner.name)
         for path in (HERE / "prove.py", *HERE.parent.glob("programs/step_*.py")):
             shutil.copy(path, kit)
+        _slim(kit)
         with step(f"Packing {archive}"):
             packer = "xz --threads=0 --x86 --lzma2=preset=6,dict=64MiB"
             subprocess.run(["tar", "-I", packer, "-cf", archive, "-C", name, kit.name], check=True)
