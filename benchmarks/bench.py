@@ -34,10 +34,14 @@ class Bench:
     def wheel(self) -> list[str | Path]:
         """The Python of Microsoft's wheel, with only the libraries that it lacks supplied."""
         _ = self.ours
-        prefix = self.install("wheel", "python=3.6", "numpy=1.19", "scipy", "pip", "cntk-openmpi")
+        prefix = self.install(
+            "wheel", "python=3.6", "numpy=1.19", "scipy", "pip", "cntk-openmpi", "cntk-opencv"
+        )
         file = catalog.load().releases["2.7"].wheels["linux-64"]["3.6"].file
         python = prefix / "bin/python"
         output([python, "-m", "pip", "install", "--no-deps", self.home / "sources" / file])
+        for library in prefix.glob("lib/*/site-packages/cntk/libs/libopencv*"):
+            library.unlink()  # no system has their codecs any more
         return ["env", f"LD_LIBRARY_PATH={prefix}/lib/cntk/deps:{prefix}/lib", python]
 
     @cached_property

@@ -26,7 +26,10 @@ def install() -> None:
     theirs = [Path(entry) for entry in sys.path if entry.endswith("-packages")]
     (site / "machine.pth").write_text("".join(f"{folder}\n" for folder in theirs))
     for folder in theirs:
-        for library in folder.glob("nvidia/*/lib/*"):
+        # The doctor looks for numpy and scipy here, and the bridge for NVIDIA's libraries.
+        for library in (
+            x for name in ("numpy", "scipy", "nvidia/*/lib/*") for x in folder.glob(name)
+        ):
             link = site / library.relative_to(folder)
             link.parent.mkdir(parents=True, exist_ok=True)
             if not os.path.lexists(link):

@@ -6,6 +6,7 @@ TIMES multiplies its depth. With TIMES 1, CNTK's own export of it is FILE.own.on
 import sys
 
 import cntk
+import numpy
 from cntk import layers
 
 MYPY = False
@@ -17,8 +18,9 @@ def _unit(x, size, maps, stride=1):
     # type: (Any, int, int, int) -> Any
     convolution = layers.Convolution2D(size, maps, pad=True, strides=stride, bias=False)
     normalised = layers.BatchNormalization(map_rank=1, init_scale=0.5)(convolution(x))
-    variance = normalised.root_function.inputs[4].as_constant()  # as if it had been trained
-    variance.value = variance.value + 1
+    for each in normalised.root_function.inputs:
+        if each.name == "aggregate_variance":  # as if it had been trained
+            each.as_constant().value = numpy.ones(maps, "float32")
     return normalised
 
 

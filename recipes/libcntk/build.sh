@@ -39,14 +39,14 @@ redirect "$lib"/libCntk.Core-*.so _ZNSt6thread20hardware_concurrencyEv cntk_env_
 redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array \
   vsAbs cntk_env_vsAbs vsAdd cntk_env_vsAdd vsMul cntk_env_vsMul vsSub cntk_env_vsSub
 
-compile libcntk-locale.so "$RECIPE_DIR/locale.c"
+compile libcntk-boundary.so "$RECIPE_DIR"/{locale,scan}.c
 unversioned=()
 for name in setlocale c32rtomb mbrtoc32 wcstombs mbstowcs strto{d,f} vs{n,w}printf __vs{n,w}printf_chk; do
   unversioned+=(--clear-symbol-version "$name")
   echo "$name cntk_env_$name"
 done >names.txt
 for library in "$lib"/*.so; do
-  patchelf --add-needed libcntk-locale.so "${unversioned[@]}" "$library"
+  patchelf --add-needed libcntk-boundary.so "${unversioned[@]}" "$library"
   patchelf --rename-dynamic-symbols names.txt "$library"
 done
 

@@ -50,6 +50,8 @@ class TextFormatFile(InputFile):
 
     def needs_cleaning(self):
         # type: () -> bool
+        if self.is_unchecked and self.is_plain("ctf"):
+            return False
         names = b"|".join(map(re.escape, self.streams))
         comma_in_a_stream = re.compile(b"\\|(?:" + names + b")[ \\t][^|\\n,]*,")
         has_commas = is_untidy = self.has_foreign_lines()

@@ -33,7 +33,7 @@ class ImageMap(InputFile):
         # type: () -> bool
         if self.has_foreign_lines():
             return True
-        for block in self.blocks():
+        for block in () if self.is_plain("map") else self.blocks():
             if b'"' in block or (b"\\" in block and not paths.IS_WINDOWS):
                 return True
             if codecs.BOM_UTF8[:1] in block and codecs.BOM_UTF8 in block:

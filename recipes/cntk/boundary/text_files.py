@@ -2,6 +2,7 @@
 
 import atexit
 import codecs
+import ctypes
 import io
 import os
 import re
@@ -93,6 +94,15 @@ class InputFile(object):
         """PowerShell writes UTF-16, and Excel for the Mac ends lines with a bare CR."""
         start = self.start()
         return start.startswith(UTF_16) or (b"\r" in start[:-1] and b"\n" not in start)
+
+    def is_plain(self, kind):
+        # type: (str) -> bool
+        """Asks libcntk's scan.c. Windows lacks it."""
+        try:
+            scan = getattr(ctypes.CDLL("libcntk-boundary.so"), "cntk_env_is_plain_" + kind)
+        except OSError:
+            return False
+        return bool(scan(paths.as_bytes(self.name)))
 
     def lines(self):
         # type: () -> Iterator[Tuple[int, bytes]]
