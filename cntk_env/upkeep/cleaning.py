@@ -53,7 +53,7 @@ def sizes(found: dict[str, list[Path]]) -> dict[str, int]:
         for status in _files(paths):
             links[status.st_ino] += 1
             if links[status.st_ino] == status.st_nlink or stat.S_ISDIR(status.st_mode):
-                freed[what] += status.st_blocks * 512
+                freed[what] += status.st_size
     return freed
 
 

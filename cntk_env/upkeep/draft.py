@@ -53,7 +53,7 @@ class Draft:
 
     def __init__(self, prefix: Path) -> None:
         self.prefix = prefix
-        if not os.access(prefix.parent, os.W_OK) or prefix.is_mount():
+        if not os.access(prefix.parent, os.W_OK) or os.path.ismount(prefix):
             raise CntkEnvError(
                 f"an upgrade works on a copy beside {prefix}, and none can be made there"
             )
