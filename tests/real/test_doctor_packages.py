@@ -59,7 +59,8 @@ def test_microsofts_wheel_over_ours_is_repaired_by_conda_doctor(site, conda, cop
 
 def test_cntk_gpu_beside_ours(site, copy, builder):
     prefix = copy()
-    pip(prefix, microsofts(site, "gpu"))
+    # pip takes cntk-gpu as installed, and so has to be forced.
+    pip(prefix, "--ignore-installed", microsofts(site, "gpu"))
     cured(prefix, "packages.files", "fail", "cntk-gpu", "overwritten", variables=builder)
 
 
