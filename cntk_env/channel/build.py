@@ -12,8 +12,10 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from cntk_env.catalog import Variant
-from cntk_env.channel import colleague, recipes, registration, sources
+from cntk_env.catalog.records import Source
+from cntk_env.channel import colleague, recipes, registration, sources, steps
 from cntk_env.channel.recipes import Target
+from cntk_env.channel.steps import Step
 from cntk_env.channel.store import Store
 from cntk_env.errors import CntkEnvError
 from cntk_env.state import toolchain
@@ -71,31 +73,32 @@ class _Builder:
             recipes.copy_tree(folder, work / name)
 
     def run(self, graph: dict[Target, set[Target]]) -> None:
-        order = TopologicalSorter({t: graph[t].intersection(self.missing) for t in self.missing})
+        waits_for = steps.order(graph, self.missing)
+        order = TopologicalSorter(waits_for)
         order.prepare()
-        jobs = min(host.processors() + 1, MAX_JOBS)  # conda-build sleeps a good deal
-        ready: list[Target] = []
-        running: dict[Future[None], Target] = {}
+        jobs = min(host.processors() + 1, MAX_JOBS)  # conda-build waits a good deal
+        ready: list[Step] = []
+        running: dict[Future[None], Step] = {}
         started = 0
         with ThreadPoolExecutor(jobs) as pool:
             while order.is_active():
                 # Those that others wait for go first.
                 ready += order.get_ready()
-                ready.sort(key=lambda target: (_depth(graph, target), str(target)))
+                ready.sort(key=lambda each: (steps.depth(waits_for, each), str(each.target)))
                 while ready and len(running) < jobs:
-                    target = ready.pop()
-                    started += 1
-                    title = f"[{started}/{len(self.missing)}] Building {target}"
-                    running[pool.submit(self._build, target, title)] = target
+                    chosen = ready.pop()
+                    title = f"Testing {chosen.target}"
+                    if chosen.builds:
+                        started += 1
+                        title = f"[{started}/{len(self.missing)}] Building {chosen.target}"
+                    running[pool.submit(self._take, chosen, title)] = chosen
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     future.result()
                     order.done(running.pop(future))
 
-    def _build(self, target: Target, title: str) -> None:
-        for source in target.sources:
-            with self.source_locks[source.file]:
-                sources.fetch(self.home, source)
-        folder = self.work / target.key
+    def _prepare(self, target: Target, folder: Path) -> None:
+        with ThreadPoolExecutor(MAX_JOBS) as pool:
+            list(pool.map(self._fetch, target.sources))
         variant = target.variant | {
             "source_cache": (self.home / "sources").as_uri(),
             **{name: str(self.work / name) for name in recipes.OWN_SOURCES},
@@ -104,15 +107,28 @@ class _Builder:
         }
         files.write_json(folder / "variant.yaml", {name: [v] for name, v in variant.items()})
         recipes.stage(target, folder / "recipe")
-        job = {"channel": str(self.store.path), "platform": target.platform}
-        files.write_json(folder / "job.json", job | {"requirements": target.requirement_sets})
+
+    def _fetch(self, source: Source) -> None:
+        with self.source_locks[source.file]:
+            sources.fetch(self.home, source)
+
+    def _take(self, chosen: Step, title: str) -> None:
+        target, folder = chosen.target, self.work / chosen.target.key
+        if chosen.builds:
+            self._prepare(target, folder)
+        job = {
+            "channel": str(self.store.path),
+            "platform": target.platform,
+            "build": chosen.builds,
+            "finish": chosen.finishes,
+            "unpack": target.unpack,
+            "native_requirements": chosen.requirements,
+            "foreign_requirements": target.requirement_sets[1:2] * (target.platform != LINUX_64),
+        }
+        files.write_json(folder / "job.json", job)
         with step(title):
-            log = self.home.new_log(str(target).replace(" ", "-"))
+            log = self.home.new_log(str(target).replace(" ", "-") + "-test" * (not chosen.builds))
             arguments = [toolchain.WORKERS / "run_conda_build.py", folder / "job.json"]
             toolchain.run(self.home, arguments, log, f"build {target}")
-        shutil.rmtree(folder)
-
-
-def _depth(graph: dict[Target, set[Target]], target: Target) -> int:
-    """Counts the longest chain of packages that waits for this one."""
-    return max((1 + _depth(graph, t) for t, before in graph.items() if target in before), default=0)
+        if chosen.finishes:
+            shutil.rmtree(folder)

@@ -41,6 +41,7 @@ class Target:
     sources: list[Source] = field(compare=False)
     requirement_sets: list[list[str]] = field(compare=False)  # to build, to host, to run
     platform: str = LINUX_64
+    unpack: dict[str, list[str]] = field(compare=False, default_factory=dict)
 
     @property
     def file_start(self) -> str:
@@ -141,17 +142,20 @@ def _render(name: str, folder: str, variant: Variant) -> Target:
     sets = [build, hosted, run + (meta["test"].get("requires") or [])]
     label = meta["build"]["string"].partition("h" + values["build_key"])[0]
     identity = meta["package"]["name"], meta["package"]["version"], label, digest.hexdigest()[:8]
-    return Target(*identity, folder, values, sources, sets, variant.platform)
+    unpack = meta.get("extra", {}).get("unpack", {})
+    return Target(*identity, folder, values, sources, sets, variant.platform, unpack)
 
 
 def stage(target: Target, folder: Path) -> None:
     """Copies the recipe for conda-build, with the catalog written into it.
 
-    conda-build unpacks a recipe's sources two more times when it sees load_file_data.
+    conda-build unpacks a recipe's sources two more times when it sees load_file_data. It also
+    searches each line for variables, in a time that grows with the square of the line's length.
     """
     copy_tree(catalog.RECIPES / target.folder, folder)
     meta = folder / "meta.yaml"
-    meta.write_text(meta.read_text("utf-8").replace(LOAD_CATALOG, json.dumps(catalog.document())))
+    written_out = json.dumps(catalog.document()).replace("}, ", "},\n")
+    meta.write_text(meta.read_text("utf-8").replace(LOAD_CATALOG, written_out))
 
 
 def plan(wanted: Iterable[tuple[str, Variant]]) -> dict[Target, set[Target]]:

@@ -1,4 +1,4 @@
-"""run_conda_build.py JOB.json: builds, tests and publishes the recipe beside that file.
+"""run_conda_build.py JOB.json: builds the recipe beside that file, tests and publishes it, or both.
 
 conda-build reads the whole of conda-forge's index for each of its solves, which costs most of a
 minute and gigabytes of memory. So the recipe's requirements are first solved from the index file
@@ -15,6 +15,7 @@ from typing import Any
 
 import conda_forge
 import shortcuts
+import unpacking
 from conda.core.package_cache_data import ProgressiveFetchExtract
 from conda.models.channel import Channel
 from conda.models.records import PackageRecord
@@ -54,10 +55,11 @@ def build(job_file: Path) -> None:
     channel = Path(job["channel"])
     os.chdir(work)
     conda_forge.keep_only_the_way_to_conda_forge(work)
-    platform, sets = job["platform"], job["requirements"]
-    is_native = platform == conda_forge.NATIVE
-    packages = conda_forge.solve(sets if is_native else sets[:1], channel)
-    packages += conda_forge.solve([] if is_native else sets[1:2], None, platform)
+    shortcuts.take()
+    unpacking.limit_to(job["unpack"])
+    packages = conda_forge.solve(job["native_requirements"], channel)
+    packages += conda_forge.solve(job["foreign_requirements"], None, job["platform"])
+    shutil.rmtree(work / "mirror", ignore_errors=True)  # of the step before
     mirror(list({p["url"]: p for p in packages}.values()), work / "mirror/conda-forge")
 
     settings = {
@@ -76,10 +78,14 @@ def build(job_file: Path) -> None:
     options += ["--override-channels", "-c", channel.as_uri(), "-c", "conda-forge"]
     # The default level takes twelve times as long, for a channel that stays on this disk.
     options += ["--package-format", "conda", "--zstd-compression-level", "1"]
-    options += ["--no-anaconda-upload", *([] if is_native else ["--no-test"])]
-    shortcuts.take()
-    execute([str(work / "recipe"), *options])
-    publish(work / "croot", channel)
+    options += ["--no-anaconda-upload"]
+    if job["build"]:
+        is_tested = job["finish"] and job["platform"] == conda_forge.NATIVE
+        execute([str(work / "recipe"), *options, *([] if is_tested else ["--no-test"])])
+    else:
+        execute([*map(str, work.glob("croot/*/*.conda")), "--test", *options])
+    if job["finish"]:
+        publish(work / "croot", channel)
 
 
 if __name__ == "__main__":

@@ -61,3 +61,9 @@ about:
   license: MIT AND LicenseRef-NVIDIA-End-User-License-Agreement
   license_file: NOTICE
   summary: Leads CNTK's calls of CUDA 10's libraries to those of CUDA {{ cuda }}
+
+extra:
+  unpack:
+    wheel:
+      - cntk/libs/*Cntk.*
+      - cntk/libs/libcudart*

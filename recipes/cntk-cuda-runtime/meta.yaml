@@ -41,3 +41,11 @@ about:
   license: LicenseRef-NVIDIA-End-User-License-Agreement
   license_file: NOTICE
   summary: The CUDA runtime, cuBLAS, cuRAND and cuSPARSE that CNTK links, byte for byte
+
+extra:
+  unpack:
+    wheel:
+      - cntk/libs/*cudart*
+      - cntk/libs/*cublas*
+      - cntk/libs/*curand*
+      - cntk/libs/*cusparse*

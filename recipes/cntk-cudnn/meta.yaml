@@ -42,3 +42,8 @@ about:
   license: LicenseRef-NVIDIA-End-User-License-Agreement
   license_file: NOTICE
   summary: The cuDNN that CNTK links, byte for byte
+
+extra:
+  unpack:
+    wheel:
+      - cntk/libs/*cudnn*

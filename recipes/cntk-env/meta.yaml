@@ -28,6 +28,7 @@ build:
 requirements:
   build:
     - binutils_impl_linux-64  # [linux]
+    - sysroot_linux-64 {{ c_stdlib_version }}.*  # [linux]
     - python {{ tool_python }}.*
     - jinja2
     - jupyter_core

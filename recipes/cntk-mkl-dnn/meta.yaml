@@ -43,3 +43,9 @@ about:
   license: LicenseRef-Intel-Simplified-Software-License
   license_file: licence/mkl_include-2018.0.3.dist-info/LICENSE.txt
   summary: The MKLML libraries of the MKL-DNN release that CNTK links, byte for byte
+
+extra:
+  unpack:
+    wheel:
+      - cntk/libs/*mklml*
+      - cntk/libs/libiomp5*

@@ -41,3 +41,8 @@ about:
   license: LicenseRef-NVIDIA-End-User-License-Agreement
   license_file: NOTICE
   summary: The NCCL that CNTK links, byte for byte
+
+extra:
+  unpack:
+    wheel:
+      - cntk/libs/libnccl*

@@ -52,3 +52,16 @@ about:
   license: BSD-3-Clause AND JasPer-2.0 AND IJG AND libtiff  # [linux]
   license: BSD-3-Clause AND Zlib  # [win]
   summary: OpenCV 3.1, its codecs and libzip, for CNTK's image reader
+
+extra:
+  unpack:
+    wheel:
+      - cntk/libs/libzip.so.4  # [linux]
+      - cntk/libs/opencv_world310.dll  # [win]
+      - cntk/libs/z*.dll  # [win]
+    opencv:
+      - include/opencv2/core.hpp
+{% for name in ("core", "imgproc", "imgcodecs") %}
+      - lib/libopencv_{{ name }}.so.3.1  # [linux]
+      - lib/libopencv_{{ name }}.so.3.1.0  # [linux]
+{% endfor %}

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154 # conda-build exports the variant
 set -euo pipefail
 cd wheel
-rm -r cntk/libs # they are in libcntk and its dependencies
+rm -rf cntk/libs # they are in libcntk and its dependencies
 for name in $PATCHES; do
   # The files of the Windows wheels have Windows' line endings.
   sed -n 's|^+++ b/||p' "$RECIPE_DIR/patches/$name.patch" | xargs sed -i 's/\r$//'

@@ -38,6 +38,7 @@ requirements:
     - patch
 {% if interpreter.wheel == python %}
     - binutils_impl_linux-64  # [linux]
+    - sysroot_linux-64 {{ c_stdlib_version }}.*  # [linux]
 {% else %}
     - {{ compiler("c") }}
     - {{ stdlib("c") }}
@@ -74,3 +75,11 @@ about:
   home: https://github.com/microsoft/CNTK
   license: MIT
   summary: The Microsoft Cognitive Toolkit's Python package, the same for CPU and GPU
+
+extra:
+  unpack:
+    wheel:
+      - "cntk/[!l]*"
+      - "cntk/l[!i]*" # all but libs
+      - cntk-*.dist-info/*
+      - _cntk_py*

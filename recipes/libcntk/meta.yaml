@@ -60,3 +60,8 @@ about:
   home: https://github.com/microsoft/CNTK
   license: MIT
   summary: CNTK's native libraries, shared by all Pythons
+
+extra:
+  unpack:
+    wheel:
+      - cntk/libs/*Cntk.*
