@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import conda_forge
+import shared_cache
 import shortcuts
 import unpacking
 from conda.core.package_cache_data import ProgressiveFetchExtract
 from conda.models.channel import Channel
 from conda.models.records import PackageRecord
 from conda_build.cli.main_build import execute
-from conda_build.utils import get_conda_operation_locks, try_acquire_locks
 from conda_index.index import ChannelIndex
 
 
@@ -31,7 +31,7 @@ def mirror(packages: list[dict[str, Any]], folder: Path) -> None:
         source = Channel(f"conda-forge/{package['subdir']}")
         url = conda_forge.address(package["subdir"], package["fn"])
         records.append(PackageRecord(**package | {"channel": source, "url": url}))
-    with try_acquire_locks(get_conda_operation_locks(), timeout=3600):
+    with shared_cache.lock():
         ProgressiveFetchExtract(records).execute()
     conda_forge.add_to_index(packages, folder)
     for package in packages:
@@ -41,7 +41,7 @@ def mirror(packages: list[dict[str, Any]], folder: Path) -> None:
 
 def publish(croot: Path, channel: Path) -> None:
     """Moves what conda-build made into the channel, where conda-index then lists it."""
-    with try_acquire_locks(get_conda_operation_locks(), timeout=3600):
+    with shared_cache.lock():
         for package in croot.glob("*/*.conda"):
             folder = channel / package.parent.name
             Path(shutil.move(package, folder / "draft")).replace(folder / package.name)
@@ -55,6 +55,7 @@ def build(job_file: Path) -> None:
     channel = Path(job["channel"])
     os.chdir(work)
     conda_forge.keep_only_the_way_to_conda_forge(work)
+    shared_cache.guard()
     shortcuts.take()
     unpacking.limit_to(job["unpack"])
     packages = conda_forge.solve(job["native_requirements"], channel)

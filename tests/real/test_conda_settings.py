@@ -19,6 +19,18 @@ bld_path: /proc/absent
 conda_build: {root-dir: /proc/absent, pkg_format: 1}
 anaconda_upload: true
 """
+ENDING_BUILD = """\
+import shared_cache
+from conda_build import config, utils
+shared_cache.guard()
+with shared_cache.lock():
+    config.Config(croot="croot").clean()
+    try:
+        utils.get_conda_operation_locks()[0].acquire(timeout=0)
+        print("free")
+    except TimeoutError:
+        print("held")
+"""
 
 
 def plan(client, *arguments, env):
@@ -104,3 +116,9 @@ def test_the_state_folder_is_moved_and_then_deleted(site, user, tmp_path):
     assert "Took ourchannel out" in tool("channel", "unregister", env=env).stdout
     (outside / "lib/cntk/deps/libmpi.so.12").unlink()
     cured(outside, "packages.files", "fail", "cntk-openmpi", variables=env)
+
+
+def test_a_build_that_ends_leaves_the_others_lock_in_force(site, tmp_path):
+    env = site.variables | {"PYTHONPATH": ROOT / "cntk_env/workers", "CONDA_PKGS_DIRS": tmp_path}
+    python = site.state / "toolchain/bin/python"
+    assert run(python, "-c", ENDING_BUILD, env=env, cwd=tmp_path).stdout.split()[-1] == "held"

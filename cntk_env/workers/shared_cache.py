@@ -1,0 +1,28 @@
+"""Makes conda's package cache, and the channel, safe for builds that run side by side."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+from conda_build import config, render, utils
+
+_unlocked_pins = render.get_upstream_pins
+
+
+def lock() -> AbstractContextManager[None]:
+    """Returns the lock that conda-build itself holds while it makes an environment."""
+    locks = utils.get_conda_operation_locks()
+    held: AbstractContextManager[None] = utils.try_acquire_locks(locks, timeout=3600)
+    return held
+
+
+def _locked_pins(*arguments: Any) -> Any:
+    """Reading a requirement's run_exports may unpack it."""
+    with lock():
+        return _unlocked_pins(*arguments)
+
+
+def guard() -> None:
+    # A build that ends would delete the lock's file, even while another holds it. A third would
+    # then lock a new file, and take what the second is unpacking for a damaged package.
+    config.get_conda_operation_locks = lambda *_: []
+    render.get_upstream_pins = _locked_pins
