@@ -14,7 +14,7 @@ deps=$PREFIX/lib/cntk/deps
 mkdir -p "$lib" "$deps"
 
 # Not $LDFLAGS: it would write the build's own prefix into each library.
-compile() { # SONAME SOURCE...
+compile() { # SONAME OPTION_OR_SOURCE...
   mkdir "$1"
   (cd "$1" && "$CC" -O2 -Wall -Werror -fPIC -fexceptions -fopenmp -c "${@:2}")
   # Linked without -fopenmp: the runtime is the one that CNTK has loaded, Intel's.
@@ -32,12 +32,15 @@ install -t "$lib" wheel/cntk/libs/{libCntk,Cntk}.*.so
 rm "$lib"/Cntk.BinaryConvolution-*.so
 "$STRIP" --strip-unneeded "$lib"/*.so
 
-# First in the list, so that MKLML finds our answers before its own.
-compile libcntk-tuning.so "$RECIPE_DIR"/{code_path,threads,huge_pages,vector_math}.c
-patchelf --add-needed libcntk-tuning.so "$lib"/libCntk.Math-*.so
+# The numbers of two operations, which tensors.h explains.
+operations=(-DSTABLE_SIGMOID=26 -DSUM=36)
+[ "$PKG_VERSION" != 2.5.1 ] || operations=(-DSTABLE_SIGMOID=24 -DSUM=32)
+compile libcntk-tuning.so "${operations[@]}" -ffp-contract=off -fno-trapping-math \
+  "$RECIPE_DIR"/{code_path,threads,huge_pages,tensors,elementwise,sums}.c
+# First in each list, so that MKLML and CNTK find our functions before their own.
+patchelf --add-needed libcntk-tuning.so "$lib"/libCntk.{Core,Math}-*.so
 redirect "$lib"/libCntk.Core-*.so _ZNSt6thread20hardware_concurrencyEv cntk_env_threads
-redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array \
-  vsAbs cntk_env_vsAbs vsAdd cntk_env_vsAdd vsMul cntk_env_vsMul vsSub cntk_env_vsSub
+redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array
 
 compile libcntk-boundary.so "$RECIPE_DIR"/{locale,scan}.c
 unversioned=()

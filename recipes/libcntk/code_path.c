@@ -9,10 +9,8 @@ int mkl_serv_intel_cpu_true(void)
 {
     static int answer = -1;
     if (answer < 0) {
-        __builtin_cpu_init();
-        int modern = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
         int chosen_by_user = is_set("MKL_DEBUG_CPU_TYPE") || is_set("MKL_CBWR");
-        answer = vendor_is_intel() || (modern && tuning_enabled() && !chosen_by_user);
+        answer = vendor_is_intel() || (has_avx2() && tuning_enabled() && !chosen_by_user);
     }
     return answer;
 }

@@ -16,6 +16,12 @@ static inline int tuning_enabled(void)
     return !is_set("CNTK_ENV_NO_TUNING") || strcmp(getenv("CNTK_ENV_NO_TUNING"), "0") == 0;
 }
 
+static inline int has_avx2(void)
+{
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
 static inline int vendor_is_intel(void)
 {
     unsigned int eax, ebx, ecx, edx;

@@ -35,6 +35,17 @@ def test_each_processor_gets_code_that_it_can_run(site, processor, variables, pa
     assert report["loss"] == pytest.approx(program(site.stack(), "tuning.py")["loss"], abs=1e-4)
 
 
+@pytest.mark.parametrize("release", ["2.7", slow("2.5.1"), slow("2.6")])
+def test_our_loops_give_cntks_results(site, tmp_path, release):
+    prefix = site.stack("3.6", "cpu", release) if release != "2.7" else site.stack()
+    program(prefix, "elementwise.py", tmp_path / "plain.npz", env=OFF)
+    differing = program(prefix, "elementwise.py", tmp_path / "tuned.npz", tmp_path / "plain.npz")
+    assert differing.keys() <= {"tanh", "sigmoid", "old_sigmoid"}
+    assert all(distance < 5e-7 for found in differing.values() for distance in found)
+    # Ours is the more exact, which shows that the loops ran.
+    assert "tanh" in differing or "avx2" not in host.cpu_info()["flags"]
+
+
 def threads(site, *arguments, **options):
     return program(site.stack(), "tuning.py", *arguments, **options)["threads"]
 
