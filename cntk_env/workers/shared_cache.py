@@ -1,6 +1,7 @@
 """Makes conda's package cache, and the channel, safe for builds that run side by side."""
 
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 from conda_build import config, render, utils
@@ -22,6 +23,8 @@ def _locked_pins(*arguments: Any) -> Any:
 
 
 def guard() -> None:
+    # Of two builds that made the locks' folder at once, the second would use another folder.
+    Path(utils._lock_folders[0]).mkdir(exist_ok=True)
     # A build that ends would delete the lock's file, even while another holds it. A third would
     # then lock a new file, and take what the second is unpacking for a damaged package.
     config.get_conda_operation_locks = lambda *_: []

@@ -31,6 +31,20 @@ with shared_cache.lock():
     except TimeoutError:
         print("held")
 """
+SECOND_TO_MAKE_THE_FOLDER = """\
+import os, shared_cache
+from conda_build import utils
+utils._lock_folders = (os.path.abspath("shared"), os.path.abspath("own"))
+shared_cache.guard()
+is_folder = os.path.isdir
+def look_then_be_overtaken(path):
+    answer = is_folder(path)
+    os.path.isdir = is_folder
+    os.makedirs("shared", exist_ok=True)
+    return answer
+os.path.isdir = look_then_be_overtaken
+print(os.path.dirname(utils.get_lock("cache").lock_file))
+"""
 
 
 def plan(client, *arguments, env):
@@ -118,7 +132,15 @@ def test_the_state_folder_is_moved_and_then_deleted(site, user, tmp_path):
     cured(outside, "packages.files", "fail", "cntk-openmpi", variables=env)
 
 
-def test_a_build_that_ends_leaves_the_others_lock_in_force(site, tmp_path):
-    env = site.variables | {"PYTHONPATH": ROOT / "cntk_env/workers", "CONDA_PKGS_DIRS": tmp_path}
+def as_a_build(site, folder, code):
+    env = site.variables | {"PYTHONPATH": ROOT / "cntk_env/workers", "CONDA_PKGS_DIRS": folder}
     python = site.state / "toolchain/bin/python"
-    assert run(python, "-c", ENDING_BUILD, env=env, cwd=tmp_path).stdout.split()[-1] == "held"
+    return run(python, "-c", code, env=env, cwd=folder).stdout.splitlines()[-1]
+
+
+def test_a_build_that_ends_leaves_the_others_lock_in_force(site, tmp_path):
+    assert as_a_build(site, tmp_path, ENDING_BUILD) == "held"
+
+
+def test_builds_that_start_at_once_take_the_same_lock(site, tmp_path):
+    assert as_a_build(site, tmp_path, SECOND_TO_MAKE_THE_FOLDER) == str(tmp_path / "shared")
