@@ -1,5 +1,6 @@
 """Makes conda's package cache, and the channel, safe for builds that run side by side."""
 
+import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,9 @@ def _locked_pins(*arguments: Any) -> Any:
 
 
 def guard() -> None:
-    # Of two builds that made the locks' folder at once, the second would use another folder.
-    Path(utils._lock_folders[0]).mkdir(exist_ok=True)
+    # Of two builds that made one of these at once, the second would lock elsewhere, or fail.
+    for folder in (Path(utils._lock_folders[0]), Path(os.environ["CONDA_PKGS_DIRS"], "cache")):
+        folder.mkdir(parents=True, exist_ok=True)
     # A build that ends would delete the lock's file, even while another holds it. A third would
     # then lock a new file, and take what the second is unpacking for a damaged package.
     config.get_conda_operation_locks = lambda *_: []
