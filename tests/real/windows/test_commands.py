@@ -51,7 +51,7 @@ def test_create_full_list_and_remove(wine, base, python):
 
 def test_conda_makes_the_ymls_environment_and_has_the_plugin(wine, base):
     conda, prefix = wine.drive / "conda", wine.drive / "from-yml"
-    packages = ["-c", "ourchannel", "conda", "python=3.13", "conda-cntk"]
+    packages = ["-c", "ourchannel", "-c", "conda-forge", "conda", "python=3.13", "conda-cntk"]
     wine.run(wine.variables["MAMBA_EXE"], "create", "-y", "-p", conda, *packages)
     yml = write(
         wine.drive / "e.yml", (ROOT / "envs/conda-windows-cntk-py36-environment.yml").read_text()
