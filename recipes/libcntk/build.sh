@@ -21,9 +21,9 @@ compile() { # SONAME OPTION_OR_SOURCE...
   "$CC" -shared -s "$1"/*.o -o "$deps/$1" -Wl,-soname,"$1" -ldl
 }
 
-redirect() { # LIBRARY SYMBOL OURS...: for that library's calls alone
-  printf '%s %s\n' "${@:2}" >names.txt
-  patchelf --clear-symbol-version "$2" "$1" # only the first has a version
+redirect() { # LIBRARY SYMBOL OURS: for that library's calls alone
+  echo "$2 $3" >names.txt
+  patchelf --clear-symbol-version "$2" "$1"
   patchelf --rename-dynamic-symbols names.txt "$1"
 }
 
@@ -35,6 +35,7 @@ rm "$lib"/Cntk.BinaryConvolution-*.so
 # The numbers of two operations, which tensors.h explains.
 operations=(-DSTABLE_SIGMOID=26 -DSUM=36)
 [ "$PKG_VERSION" != 2.5.1 ] || operations=(-DSTABLE_SIGMOID=24 -DSUM=32)
+# The first -f keeps CNTK's rounding, and the second lets loops with a choice in them be vectorised.
 compile libcntk-tuning.so "${operations[@]}" -ffp-contract=off -fno-trapping-math \
   "$RECIPE_DIR"/{code_path,threads,huge_pages,tensors,elementwise,sums}.c
 # First in each list, so that MKLML and CNTK find our functions before their own.
