@@ -26,7 +26,7 @@ class Site:
         self.variables = scratch_variables(folder)
         self.variables |= {"CNTK_ENV_HOME": self.state, "MAMBA_ROOT_PREFIX": folder / "mamba"}
         self.channel = (self.state / "channel").as_uri()
-        self.build, self.stack = cache(self._build), cache(self._stack)
+        self.build, self._stack = cache(self._build), cache(self._make_stack)
 
         # The README's first command makes the state folder. test_a_month.py goes on from there.
         self.first_user = scratch_variables(shared / "first user") | {"CNTK_ENV_HOME": self.state}
@@ -50,7 +50,11 @@ class Site:
         command = [self.micromamba, action, "-y", "-p", prefix, *channels, *specs]
         return run(*command, env=self.variables, **options)
 
-    def _stack(self, python="3.6", device="cpu", release="2.7"):
+    def stack(self, python="3.6", device="cpu", release="2.7"):
+        """Each is made once, whether or not the caller spells the defaults out."""
+        return self._stack(python, device, release)
+
+    def _make_stack(self, python, device, release):
         if (python, release) == ("3.6", "2.7"):
             self.build()
         else:

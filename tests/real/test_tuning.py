@@ -37,7 +37,7 @@ def test_each_processor_gets_code_that_it_can_run(site, processor, variables, pa
 
 @pytest.mark.parametrize("release", ["2.7", slow("2.5.1"), slow("2.6")])
 def test_our_loops_give_cntks_results(site, tmp_path, release):
-    prefix = site.stack("3.6", "cpu", release) if release != "2.7" else site.stack()
+    prefix = site.stack(release=release)
     program(prefix, "elementwise.py", tmp_path / "plain.npz", env=OFF)
     differing = program(prefix, "elementwise.py", tmp_path / "tuned.npz", tmp_path / "plain.npz")
     assert differing.keys() <= {"tanh", "sigmoid", "old_sigmoid"}
