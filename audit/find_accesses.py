@@ -17,7 +17,7 @@ from casts import Casts
 from debug_info import DebugInfo
 from flow import NUMPY_TABLE, Access, Flow
 
-RECIPE = Path(__file__).parent.parent / "recipes/cntk/extension"
+RECIPE = Path(__file__).parent.parent / "runtime/extension"
 sys.path.append(str(RECIPE))
 
 import repair  # noqa: E402

@@ -13,9 +13,9 @@ FIRST_LANE += ("software_gpu", "first_check", "projects", "upkeep")
 def pytest_collection_modifyitems(items):
     for item in items:
         name = item.path.stem.removeprefix("test_")
-        is_first = item.path.parent.name == "real" and name in FIRST_LANE
+        is_first = item.path.parent.name == "integration" and name in FIRST_LANE
         item.add_marker(pytest.mark.xdist_group("first" if is_first else "second"))
-    items.sort(key=lambda item: "real" in item.path.parts)
+    items.sort(key=lambda item: "integration" in item.path.parts)
 
 
 @pytest.fixture(autouse=True)

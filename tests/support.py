@@ -17,7 +17,7 @@ SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 NETWORK = re.compile(r"PIP_.*|.*_PROXY|SSL_CERT_.*|.*_CA_BUNDLE", re.I)
 
 
-LAST_RELEASE = "237ba61"
+LAST_RELEASE = "5bafb7d"
 NEWEST = "3.14"  # the newest Python that the packages are built for
 # What scripts/set-up installs, which it can only as root.
 FROM_APT = "bwrap chromium curl fish g++ gcc ip qemu-x86_64 ssh tcsh valgrind wine zsh".split()  # noqa: SIM905

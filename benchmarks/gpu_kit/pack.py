@@ -15,7 +15,7 @@ from cntk_env.catalog import Variant
 from cntk_env.channel.build import build
 from cntk_env.check import suite
 from cntk_env.environments import conda
-from cntk_env.export import repack
+from cntk_env.shipping import repack
 from cntk_env.state import toolchain
 from cntk_env.state.home import Home, LockedHome
 from cntk_env.system.progress import step

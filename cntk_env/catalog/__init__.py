@@ -19,9 +19,12 @@ from cntk_env.system import LINUX_64, WIN_64, host
 PACKAGE = Path(__file__).parent.parent
 # The environment that the tool came with, if it runs on the private Python of its conda package.
 OWN_PREFIX = Path(sys.prefix, os.path.relpath(".", host.TOOL_PREFIX)).resolve()
-# pip installs the recipes inside the package; a clone has them beside it; conda, in a package.
-_PLACES = (PACKAGE / "recipes", PACKAGE.parent / "recipes", OWN_PREFIX / "share/cntk/recipes")
-RECIPES = next((place for place in _PLACES if (place / "catalog.yaml").exists()), _PLACES[-1])
+# What packages are built from. A clone has these at its top, pip installs them inside the package,
+# and an environment has them from the package cntk-env-recipes.
+INPUT_NAMES = ("conda_build_config.yaml", "recipes", "runtime")
+_PLACES = (PACKAGE / "inputs", PACKAGE.parent, OWN_PREFIX / "share/cntk")
+INPUTS = next((x for x in _PLACES if (x / "recipes/catalog.yaml").exists()), _PLACES[-1])
+RECIPES = INPUTS / "recipes"
 DEVICES = ("cpu", "gpu")
 
 

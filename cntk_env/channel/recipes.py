@@ -23,7 +23,7 @@ from cntk_env.system import LINUX_64, WIN_64
 # The recipes whose folder is not named after the package.
 FOLDERS = {f"cntk-{device}-stack": "cntk-stack" for device in catalog.DEVICES}
 # The folders of ours that a recipe can take as a source, by the variable that names each.
-OWN_SOURCES = {"tool_source": catalog.PACKAGE, "recipes_source": catalog.RECIPES}
+OWN_SOURCES = {"tool_source": catalog.PACKAGE, "inputs_source": catalog.INPUTS}
 LOAD_CATALOG = 'load_file_data("../catalog.yaml", from_recipe_dir=True)'
 SELECTORS = {LINUX_64: "linux", WIN_64: "win"}
 
@@ -54,15 +54,16 @@ class Target:
 
 @cache
 def build_config() -> dict[str, list[str]]:
-    return dict(catalog.read_yaml(catalog.RECIPES / "conda_build_config.yaml"))
+    return dict(catalog.read_yaml(catalog.INPUTS / "conda_build_config.yaml"))
 
 
 def tree(folder: Path) -> Iterator[Path]:
-    """Lists the files of a recipe or of the tool in a fixed order. The tool's exclude recipes."""
-    for path in sorted(folder.iterdir()):
+    """Lists the files of a source in a fixed order. The tool's do not include the inputs."""
+    is_top = folder == catalog.INPUTS  # in a clone, other folders stand beside ours
+    for path in sorted(map(folder.joinpath, catalog.INPUT_NAMES) if is_top else folder.iterdir()):
         if path.is_file():
             yield path
-        elif path.name not in ("__pycache__", "recipes"):
+        elif path.name != "__pycache__" and path != catalog.PACKAGE / "inputs":
             yield from tree(path)
 
 

@@ -8,7 +8,7 @@ from cntk_env.catalog import Variant
 from cntk_env.channel.build import build
 from cntk_env.check import training
 from cntk_env.commands import options
-from cntk_env.environments import conda, interpreters, kernels, locate, venv
+from cntk_env.environments import conda, interpreters, jupyter, locate, venv
 from cntk_env.environments.base import Environment, is_unfinished, require_vacant
 from cntk_env.errors import UsageError
 from cntk_env.gpu import driver, verdict
@@ -45,7 +45,7 @@ def choose_variant(args: argparse.Namespace, python: str) -> Variant:
     if device == "cpu":
         return plain
     found = driver.probe()
-    if cuda := getattr(args, "cuda", None):
+    if cuda := args.cuda:
         variant = replace(plain, device="gpu", cuda=cuda)
     else:
         fitting = [name for name in catalog.releases() if catalog.supports(name, python)]
@@ -107,7 +107,7 @@ def _with_conda(
 def _with_pip(
     home: Home, args: argparse.Namespace, python: str, project: Project | None
 ) -> Environment:
-    from cntk_env.export import wheelhouse  # Windows' package lacks what it imports
+    from cntk_env.shipping import wheelhouse  # Windows' package lacks what it imports
 
     given = None if python[:1].isdigit() and "/" not in python else interpreters.inspect(python)
     variant = choose_variant(args, given.version if given else python)
@@ -152,7 +152,6 @@ def _to_be_filled(args: argparse.Namespace, prefix: Path) -> Environment | None:
 
 def run(args: argparse.Namespace) -> int:
     catalog.require_supported_machine()
-    args = argparse.Namespace(**{"project": None, "cuda": None} | vars(args))  # 0.1.0 had neither
     if args.venv:
         require_linux("--venv")
     home = Home.locate()
@@ -175,6 +174,6 @@ def run(args: argparse.Namespace) -> int:
     result = training.run(environment)
     print(training.describe(environment, result))
     if not args.no_kernel:
-        print(f'Jupyter now lists the kernel "{kernels.install(environment).title}".')
+        print(f'Jupyter now lists the kernel "{jupyter.install(environment).title}".')
     print(f"Activate {environment.title} with:\n    {_activation(home, environment, name)}")
     return 0 if result.status == "ok" else 1

@@ -10,8 +10,8 @@ from cntk_env.environments import locate
 from cntk_env.environments.base import Environment
 from cntk_env.environments.venv import VirtualEnvironment
 from cntk_env.errors import CntkEnvError
-from cntk_env.export import wheelhouse
 from cntk_env.gpu import driver, verdict
+from cntk_env.shipping import wheelhouse
 from cntk_env.state import clients, toolchain
 from cntk_env.state.home import Home, LockedHome
 from cntk_env.system.progress import say, step

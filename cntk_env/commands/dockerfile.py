@@ -9,7 +9,7 @@ from cntk_env.check import training
 from cntk_env.commands import options
 from cntk_env.environments import conda
 from cntk_env.errors import CntkEnvError
-from cntk_env.export import containers, packing
+from cntk_env.shipping import containers, packing
 from cntk_env.state.home import Home
 from cntk_env.system import files, host
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from cntk_env.commands import options
 from cntk_env.errors import CntkEnvError
-from cntk_env.export import ymls
+from cntk_env.shipping import ymls
 from cntk_env.system import files
 
 
@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    texts = ymls.render(options.CHANNEL_NAME, getattr(args, "cuda", None) or "")
+    texts = ymls.render(options.CHANNEL_NAME, args.cuda or "")
     wanted = {args.output / name: text for name, text in texts.items()}
     found = {path: path.read_text("utf-8-sig", "replace") for path in wanted if path.exists()}
     stale = [path for path in wanted if found.get(path) != wanted[path]]

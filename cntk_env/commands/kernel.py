@@ -1,7 +1,7 @@
 import argparse
 
 from cntk_env.commands import options
-from cntk_env.environments import kernels, locate
+from cntk_env.environments import jupyter, locate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,18 +13,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.action == "install":
-        kernel = kernels.install(locate.find(args.name, args.prefix))
+        kernel = jupyter.install(locate.find(args.name, args.prefix))
         print(f'Installed "{kernel.title}" in {kernel.folder}')
     elif args.action == "list":
-        for kernel in kernels.installed():
+        for kernel in jupyter.installed():
             gone = " (gone)" if kernel.is_orphan else ""
             print(f"{kernel.folder.name}  {kernel.title}  {kernel.prefix}{gone}")
     else:
         # The environment may be gone, and then only the kernel knows its name.
-        found = [k for k in kernels.installed() if k.is_orphan and k.prefix.name == args.name]
-        found = found or kernels.of(args.prefix or locate.find(args.name, None).prefix)
+        found = [k for k in jupyter.installed() if k.is_orphan and k.prefix.name == args.name]
+        found = found or jupyter.of(args.prefix or locate.find(args.name, None).prefix)
         for kernel in found:
-            kernels.remove(kernel)
+            jupyter.remove(kernel)
             print(f'Removed "{kernel.title}"')
         if not found:
             print("That environment has no kernel of cntk-env's")

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from cntk_env import environments
-from cntk_env.environments import kernels
+from cntk_env.environments import jupyter
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,4 +17,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     environment = environments.at(Path(os.path.abspath(args.prefix)))
     command = [environment.python, "-m", "ipykernel_launcher", "-f", args.connection_file]
-    environment.become(command + args.extra, kernels.variables(os.environ))
+    environment.become(command + args.extra, jupyter.variables(os.environ))

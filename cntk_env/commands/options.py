@@ -60,7 +60,7 @@ def add_capabilities(parser: argparse.ArgumentParser, default: str) -> None:
 
 def device(args: argparse.Namespace) -> str | None:
     """--cuda means the GPU."""
-    cuda = getattr(args, "cuda", None)
+    cuda = args.cuda
     if cuda and args.device == "cpu":
         raise UsageError("--cuda is for the GPU stack, and does not go with --cpu")
     return args.device or ("gpu" if cuda else None)
@@ -117,7 +117,7 @@ def variants(args: argparse.Namespace, platform: str = host.PLATFORM) -> list[Va
         return given_cudas or [suited_cuda(release, platform)]
 
     device(args)
-    given_cudas: list[str] = getattr(args, "cuda", None) or []
+    given_cudas: list[str] = args.cuda or []
     found = [
         Variant(release, python, kind, platform, cuda)
         for release in chosen(args.cntk, "release", "CNTK", known.releases)

@@ -6,7 +6,7 @@ from cntk_env.check import training
 from cntk_env.commands import options
 from cntk_env.environments import locate
 from cntk_env.errors import UsageError
-from cntk_env.export import packing
+from cntk_env.shipping import packing
 from cntk_env.state.home import Home
 from cntk_env.system import host
 

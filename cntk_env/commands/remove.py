@@ -2,7 +2,7 @@ import argparse
 
 from cntk_env.check.record import Record
 from cntk_env.commands import options
-from cntk_env.environments import kernels, locate
+from cntk_env.environments import jupyter, locate
 from cntk_env.errors import UsageError
 from cntk_env.state.home import Home
 
@@ -17,12 +17,12 @@ def run(args: argparse.Namespace) -> int:
     if prefix is None and args.name is None:
         raise UsageError("no environment is active; name the one to remove with -n or -p")
     environment = locate.find(args.name, prefix)
-    record, own_kernels = Record(Home.locate(), environment), kernels.of(environment.prefix)
+    record, own_kernels = Record(Home.locate(), environment), jupyter.of(environment.prefix)
 
     kept = environment.remove()
     record.forget()
     for kernel in own_kernels:
-        kernels.remove(kernel)
+        jupyter.remove(kernel)
     print(f"Removed {environment.prefix}")
     if kept:
         print("These files are no package's, and are still there:", *kept, sep="\n  ")

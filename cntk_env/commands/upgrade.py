@@ -2,7 +2,7 @@ import argparse
 
 from cntk_env.check import training
 from cntk_env.commands import options
-from cntk_env.environments import kernels, locate
+from cntk_env.environments import jupyter, locate
 from cntk_env.upkeep import upgrading
 
 
@@ -12,8 +12,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     environment = upgrading.upgrade(locate.find_cntk(args.name, args.prefix))
-    if kernels.of(environment.prefix):
-        print(f'Renewed the kernel "{kernels.install(environment).title}".')
+    if jupyter.of(environment.prefix):
+        print(f'Renewed the kernel "{jupyter.install(environment).title}".')
     result = training.run(environment)
     print(training.describe(environment, result))
     return 0 if result.status == "ok" else 1

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from cntk_env.channel.build import build
 from cntk_env.commands import options
-from cntk_env.export import wheelhouse
+from cntk_env.shipping import wheelhouse
 from cntk_env.state.home import Home
 from cntk_env.system import host
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from cntk_env.environments.base import Environment
 from cntk_env.environments.contents import Distribution, Package
-from cntk_env.export.wheel_file import LABEL
+from cntk_env.shipping.wheel_file import LABEL
 from cntk_env.system import files
 
 BINARY = re.compile(r"\.(so(\.\d+)*|dll|pyd|exe)$|^bin/(python[\d.]*|mpiexec|orterun)$")

@@ -49,7 +49,7 @@ def restore(
 
 def _write_wheels_anew(home: LockedHome, variant: Variant) -> list[str]:
     from cntk_env.channel.build import build
-    from cntk_env.export import wheelhouse
+    from cntk_env.shipping import wheelhouse
 
     build(home, [(variant.stack, variant)])
     return ["--no-deps", *wheelhouse.write_wheels(home, variant, home / "wheels", every_pin=True)]

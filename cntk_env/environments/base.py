@@ -108,7 +108,7 @@ class Environment(Contents, ABC):
                 f"{prefix} is not an environment of cntk-env's, and was left as it is; "
                 "remove it with the tool that made it"
             )
-        owned.update(site / "cntk_kernel.py" for site in self.import_folders)  # see kernels.py
+        owned.update(site / "cntk_kernel.py" for site in self.import_folders)  # see jupyter.py
         owned.update(prefix.glob("lib/cntk/kernels/**/*.fatbin"))  # see gpu/kernels.py
         owned.update(
             [prefix / DRAFT],

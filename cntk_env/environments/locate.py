@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cntk_env import catalog, environments
-from cntk_env.environments import kernels, registry
+from cntk_env.environments import jupyter, registry
 from cntk_env.environments.base import Environment, is_draft, is_environment
 from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.state import clients
@@ -46,7 +46,7 @@ def place_for(home: Home, name: str) -> Path:
 def everything(home: Home) -> list[Environment]:
     """Lists the environments that hold CNTK."""
     prefixes = {*registry.registered(), *registry.venvs(home)}
-    prefixes.update(kernel.prefix for kernel in kernels.installed())
+    prefixes.update(kernel.prefix for kernel in jupyter.installed())
     for folder in _envs_folders(home):
         prefixes.update(folder.glob("*"))
     found = (environments.at(prefix) for prefix in sorted(prefixes) if is_environment(prefix))

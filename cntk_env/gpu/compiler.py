@@ -14,7 +14,7 @@ from cntk_env.system.progress import Bar
 
 HEADER, ENTRY = struct.Struct("<IHHQ"), struct.Struct("<HHIQ12xI")
 PTX, VOLTA = 1, 70  # the newest PTX that CNTK has
-WORKER = catalog.PACKAGE / "workers/compile_kernels.py"
+WORKER = catalog.PACKAGE / "gpu/compile_kernels.py"
 LIMIT, MAX_JOBS = 3600, 4
 BYTES_A_SECOND = 60_000  # a first guess for the bar: the compiler does not say how far it is
 

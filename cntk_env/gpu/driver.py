@@ -60,7 +60,7 @@ def _place() -> str:
 
 
 def probe() -> Driver:
-    command = [sys.executable, "-E", str(catalog.PACKAGE / "workers/ask_driver.py")]
+    command = [sys.executable, "-E", str(catalog.PACKAGE / "gpu/ask_driver.py")]
     outcome = process.probe(command, process.probe_limit(LIMIT))
     answers: dict[str, Any] = {}
     for report in outcome.reports:

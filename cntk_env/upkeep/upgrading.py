@@ -12,7 +12,7 @@ from cntk_env.check import training
 from cntk_env.environments import venv
 from cntk_env.environments.base import Environment, is_unfinished
 from cntk_env.errors import CntkEnvError
-from cntk_env.export.wheel_file import LABEL
+from cntk_env.shipping.wheel_file import LABEL
 from cntk_env.state import clients, toolchain
 from cntk_env.state.home import Home, LockedHome
 from cntk_env.system import require_linux
@@ -50,7 +50,7 @@ def _forget_the_pins(history: Path, start: int, specs: list[str]) -> None:
 
 
 def _by_pip(home: LockedHome, environment: Environment, full: bool) -> Change | None:
-    from cntk_env.export import wheelhouse  # Windows' package lacks what it imports
+    from cntk_env.shipping import wheelhouse  # Windows' package lacks what it imports
 
     variant = environment.variant
     build(home, [(variant.stack, variant)])

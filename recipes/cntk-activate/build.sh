@@ -4,13 +4,13 @@ set -euo pipefail
 mkdir -p "$PREFIX/etc/conda"
 if [ "$target_platform" = win-64 ]; then
   root=$PREFIX/Library
-  cp -r "$RECIPE_DIR"/windows/{activate.d,deactivate.d} "$PREFIX/etc/conda"
+  cp -r activation/windows/{activate.d,deactivate.d} "$PREFIX/etc/conda"
   sed -i 's/$/\r/' "$PREFIX"/etc/conda/*/cntk.bat
 else
   root=$PREFIX
-  cp -r "$RECIPE_DIR"/{activate.d,deactivate.d} "$PREFIX/etc/conda"
+  cp -r activation/{activate.d,deactivate.d} "$PREFIX/etc/conda"
   mkdir "$PREFIX/libexec"
-  cp -r "$RECIPE_DIR/libexec" "$PREFIX/libexec/cntk"
+  cp -r activation/libexec "$PREFIX/libexec/cntk"
 fi
 install -D -m 644 -t "$root/lib/cntk/python/cntk_check" inside/{__init__,feedforward,layers}.py
-install -D -m 644 -t "$PREFIX/share/cntk" "$RECIPE_DIR/starter.ipynb"
+install -D -m 644 -t "$PREFIX/share/cntk" activation/starter.ipynb

@@ -5,6 +5,8 @@ package:
 source:
   - path: "{{ tool_source }}/inside"
     folder: inside
+  - path: "{{ inputs_source }}/runtime/activation"
+    folder: activation
 
 # The Windows stacks ask for their build by its name, since they also see the noarch one.
 build:

@@ -25,7 +25,7 @@ bridge() { # FILE CURRENT_SONAME WHEEL_FOLDER SOURCE...
       runpath+=":\$ORIGIN/../../python$python/site-packages/nvidia/$folder/lib"
     done
   done
-  compile "$1" -DCURRENT_LIBRARY="\"$2\"" "$RECIPE_DIR/bridge.c" "${@:4}" -Wl,--as-needed "$deps/$runtime"
+  compile "$1" -DCURRENT_LIBRARY="\"$2\"" "cuda_bridge/bridge.c" "${@:4}" -Wl,--as-needed "$deps/$runtime"
   patchelf --set-rpath "$runpath" "$1"
 }
 
@@ -33,16 +33,16 @@ for each in "cublas.so.10.0 cublas.so.$PKG_VERSION" "cudnn.so.7 cudnn.so.9" \
   "curand.so.10.0 curand.so.10" "cusparse.so.10.0 cusparse.so.12"; do
   read -r old current <<<"$each"
   export_as "lib$old"
-  bridge "$deps/lib$old" "lib$current" "${old%%.*}" "$RECIPE_DIR/${old%%.*}"*.c
+  bridge "$deps/lib$old" "lib$current" "${old%%.*}" "cuda_bridge/${old%%.*}"*.c
 done
 
 # In lib, it comes before libcntk's own of that name in deps, which leads to NCCL 2.3.
 mkdir -p "$PREFIX/lib/cntk/lib"
 export_as ""
-bridge "$PREFIX/lib/cntk/lib/libcntk-nccl.so" libnccl.so.2 nccl "$RECIPE_DIR/nccl.c"
+bridge "$PREFIX/lib/cntk/lib/libcntk-nccl.so" libnccl.so.2 nccl "cuda_bridge/nccl.c"
 
 export_as libcudart.so.10.0
-compile "$deps/libcudart.so.10.0" "$RECIPE_DIR/cudart.c" \
+compile "$deps/libcudart.so.10.0" "cuda_bridge/cudart.c" \
   -DNVIDIAS_RUNTIME="\"$runtime\"" -DKERNELS_FOLDER="\"1/cuda$PKG_VERSION\""
 patchelf --add-needed "$runtime" "$deps/libcudart.so.10.0"
 # shellcheck disable=SC2016

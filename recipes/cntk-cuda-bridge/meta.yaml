@@ -13,6 +13,8 @@ source:
   - url: "{{ source_cache }}/{{ catalog.sources.nvidia_licence.file }}"
     sha256: {{ catalog.sources.nvidia_licence.sha256 }}
     folder: licence
+  - path: "{{ inputs_source }}/runtime/cuda_bridge"
+    folder: cuda_bridge
 
 build:
   number: {{ build_number }}

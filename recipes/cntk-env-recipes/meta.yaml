@@ -4,8 +4,8 @@ package:
   version: "{{ tool_version }}"
 
 source:
-  - path: "{{ recipes_source }}"
-    folder: recipes
+  - path: "{{ inputs_source }}"
+    folder: inputs
 
 build:
   number: {{ build_number }}
@@ -13,7 +13,7 @@ build:
   noarch: generic
   script:
     - mkdir -p "$PREFIX/share/cntk"
-    - cp -r recipes "$PREFIX/share/cntk"
+    - cp -r inputs/{conda_build_config.yaml,recipes,runtime} "$PREFIX/share/cntk"
 
 test:
   commands:
@@ -22,4 +22,4 @@ test:
 
 about:
   license: MIT
-  summary: The recipes and the catalog, from which an environment's own cntk-env builds
+  summary: The recipes and the runtime's source, from which an environment's own cntk-env builds

@@ -7,7 +7,7 @@ mkdir -p "$deps"
 shared() { "$CC" -O2 -Wall -Werror -fPIC -shared -s -Wl,--enable-new-dtags "$@"; }
 
 # shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
-shared "$RECIPE_DIR"/{bridge,singleton}.c -o "$deps/libmpi.so.12" -Wl,-soname,libmpi.so.12 \
+shared mpi_bridge/{bridge,singleton}.c -o "$deps/libmpi.so.12" -Wl,-soname,libmpi.so.12 \
   -Wl,-rpath,'$ORIGIN/../..' -Wl,-rpath-link,"$PREFIX/lib" -Wl,--no-as-needed -L"$PREFIX/lib" -lmpi -ldl
-shared "$RECIPE_DIR/cxx_bindings.c" -o "$deps/libmpi_cxx.so.1" -Wl,-soname,libmpi_cxx.so.1
-shared "$RECIPE_DIR/no_ssh.c" -o "$PREFIX/lib/openmpi/mca_plm_cntk.so"
+shared mpi_bridge/cxx_bindings.c -o "$deps/libmpi_cxx.so.1" -Wl,-soname,libmpi_cxx.so.1
+shared mpi_bridge/no_ssh.c -o "$PREFIX/lib/openmpi/mca_plm_cntk.so"

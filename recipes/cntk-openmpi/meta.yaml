@@ -2,6 +2,10 @@ package:
   name: cntk-openmpi
   version: "4.1.6"
 
+source:
+  - path: "{{ inputs_source }}/runtime/mpi_bridge"
+    folder: mpi_bridge
+
 build:
   number: {{ build_number }}
   string: h{{ build_key }}_r{{ build_number }}

@@ -5,7 +5,7 @@ extension=$(echo "$SP_DIR"/_cntk_py*.so)
 suffix=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX") or ".so")')
 if [[ $extension == *cpython-36m* && $extension != *"$suffix" ]]; then # for a later Python
   mv "$extension" "$SP_DIR/_cntk_py$suffix"
-  extension=$SP_DIR/_cntk_py$suffix parts=$RECIPE_DIR/extension
+  extension=$SP_DIR/_cntk_py$suffix parts=$SRC_DIR/extension
   compile=("$CC" -O2 -Wall -Werror -I "$PREFIX/include/python$PY_VER")
   numpy=$("$PYTHON" -c 'import numpy; print(numpy.get_include())')
   "${compile[@]}" -I "$numpy" -fsyntax-only "$parts/check_layout.c"

@@ -8,12 +8,13 @@ for name in $PATCHES; do
   sed -n 's|^+++ b/||p' "$RECIPE_DIR/patches/$name.patch" | xargs sed -i 's/\r$//'
   patch -p1 --no-backup-if-mismatch <"$RECIPE_DIR/patches/$name.patch"
 done
-cp -r "$RECIPE_DIR/boundary" cntk/_boundary
-printf '\n\nfrom . import _boundary\n' >>cntk/__init__.py
+cp -r "$SRC_DIR/guards" cntk/_guards
+rm -r cntk/_guards/native # libcntk compiles it
+printf '\n\nfrom . import _guards\n' >>cntk/__init__.py
 
-site=$SP_DIR ours=("$RECIPE_DIR"/{_cntk_site.py,cntk.pth})
+site=$SP_DIR ours=("$SRC_DIR"/startup/{_cntk_site.py,cntk.pth})
 if [ "$target_platform" = win-64 ]; then
-  site=$PREFIX/Lib/site-packages ours+=("$RECIPE_DIR/_cntk_dlls.py")
+  site=$PREFIX/Lib/site-packages ours+=("$SRC_DIR/startup/_cntk_dlls.py")
 fi
 mkdir -p "$site"
 cp -r cntk cntk-*.dist-info _cntk_py* "${ours[@]}" "$site"

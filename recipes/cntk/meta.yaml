@@ -16,6 +16,12 @@ source:
   - url: "{{ source_cache }}/{{ wheel.file }}"
     sha256: {{ wheel.sha256 }}
     folder: wheel
+  - path: "{{ inputs_source }}/runtime/guards"
+    folder: guards
+  - path: "{{ inputs_source }}/runtime/startup"
+    folder: startup
+  - path: "{{ inputs_source }}/runtime/extension"
+    folder: extension
 
 build:
   number: {{ build_number }}

@@ -2,12 +2,16 @@ package:
   name: conda-cntk
   version: "{{ tool_version }}"
 
+source:
+  - path: "{{ inputs_source }}/runtime/conda_plugin"
+    folder: conda_plugin
+
 build:
   number: {{ build_number }}
   string: h{{ build_key }}_r{{ build_number }}
   noarch: python
   script:
-    - cp "$RECIPE_DIR"/{conda_cntk.py,pyproject.toml} .
+    - cp conda_plugin/* .
     - echo "$PKG_VERSION" >VERSION
     - python -m pip install --no-deps --no-build-isolation .
 

@@ -37,26 +37,26 @@ operations=(-DSTABLE_SIGMOID=26 -DSUM=36)
 [ "$PKG_VERSION" != 2.5.1 ] || operations=(-DSTABLE_SIGMOID=24 -DSUM=32)
 # The first -f keeps CNTK's rounding, and the second lets loops with a choice in them be vectorised.
 compile libcntk-tuning.so "${operations[@]}" -ffp-contract=off -fno-trapping-math \
-  "$RECIPE_DIR"/{code_path,threads,huge_pages,tensors,elementwise,sums}.c
+  "$SRC_DIR"/engine/*.c
 # First in each list, so that MKLML and CNTK find our functions before their own.
 patchelf --add-needed libcntk-tuning.so "$lib"/libCntk.{Core,Math}-*.so
 redirect "$lib"/libCntk.Core-*.so _ZNSt6thread20hardware_concurrencyEv cntk_env_threads
 redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array
 
-compile libcntk-boundary.so "$RECIPE_DIR"/{locale,scan}.c
+compile libcntk-guards.so "$SRC_DIR"/guards_native/*.c
 unversioned=()
 for name in setlocale c32rtomb mbrtoc32 wcstombs mbstowcs strto{d,f} vs{n,w}printf __vs{n,w}printf_chk; do
   unversioned+=(--clear-symbol-version "$name")
   echo "$name cntk_env_$name"
 done >names.txt
 for library in "$lib"/*.so; do
-  patchelf --add-needed libcntk-boundary.so "${unversioned[@]}" "$library"
+  patchelf --add-needed libcntk-guards.so "${unversioned[@]}" "$library"
   patchelf --rename-dynamic-symbols names.txt "$library"
 done
 
 if [ "$device" = gpu ]; then
-  compile libcntk-nvml.so "$RECIPE_DIR/nvml.c"
-  compile libcntk-locks.so "$RECIPE_DIR/gpu_locks.c"
+  compile libcntk-nvml.so "$SRC_DIR/gpu_access/nvml.c"
+  compile libcntk-locks.so "$SRC_DIR/gpu_access/gpu_locks.c"
   patchelf --add-needed libcntk-locks.so "$lib"/libCntk.Core-*.so
   for name in open __xstat unlink; do
     redirect "$lib"/libCntk.Core-*.so "$name" "cntk_env_${name#__}"

@@ -12,6 +12,12 @@ source:
   - url: "{{ source_cache }}/{{ wheel.file }}"
     sha256: {{ wheel.sha256 }}
     folder: wheel
+  - path: "{{ inputs_source }}/runtime/engine"
+    folder: engine
+  - path: "{{ inputs_source }}/runtime/guards/native"
+    folder: guards_native
+  - path: "{{ inputs_source }}/runtime/gpu_access"
+    folder: gpu_access
 
 build:
   number: {{ build_number }}

@@ -1,4 +1,4 @@
-"""Goes through each kind of code that recipes/cntk/extension/repairs.txt rewrites."""
+"""Goes through each kind of code that runtime/extension/repairs.txt rewrites."""
 
 import json
 

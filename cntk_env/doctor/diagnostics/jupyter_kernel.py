@@ -5,21 +5,21 @@ from functools import partial
 
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, Repair
-from cntk_env.environments import kernels
+from cntk_env.environments import jupyter
 from cntk_env.system import host
 
 
 def check(facts: Facts) -> Finding:
-    if orphans := [kernel for kernel in kernels.installed() if kernel.is_orphan]:
+    if orphans := [kernel for kernel in jupyter.installed() if kernel.is_orphan]:
         lines = (f'Jupyter lists "{k.title}", but {k.prefix} is gone' for k in orphans)
         fixes = (host.quote("cntk-env", "kernel", "remove", "-p", k.prefix) for k in orphans)
-        steps = tuple(Repair(f"remove {k.folder}", partial(kernels.remove, k)) for k in orphans)
+        steps = tuple(Repair(f"remove {k.folder}", partial(jupyter.remove, k)) for k in orphans)
         return Finding("warn", "\n".join(lines), " && ".join(fixes), steps)
     if not facts.environment.stack:
         return Finding("skip", "the environment has none of our stacks, which bring the kernel")
-    own = kernels.of(facts.prefix)
-    if own and own[0].format < kernels.FORMAT and os.access(facts.prefix, os.W_OK):
-        renew = Repair(f"renew {own[0].folder}", partial(kernels.install, facts.environment))
+    own = jupyter.of(facts.prefix)
+    if own and own[0].format < jupyter.FORMAT and os.access(facts.prefix, os.W_OK):
+        renew = Repair(f"renew {own[0].folder}", partial(jupyter.install, facts.environment))
         message = f'"{own[0].title}" has an earlier form, which VS Code cannot start'
         return Finding("warn", message, facts.fix_command, (renew,))
     if own:

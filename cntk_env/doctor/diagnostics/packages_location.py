@@ -8,7 +8,7 @@ from cntk_env import environments
 from cntk_env.doctor.damage import packages_that_hold_the_prefix
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, Repair
-from cntk_env.environments import interpreters, kernels, registry, relink
+from cntk_env.environments import interpreters, jupyter, registry, relink
 from cntk_env.environments.base import Environment
 from cntk_env.environments.venv import VirtualEnvironment
 from cntk_env.environments.venv_layout import lay_out
@@ -27,9 +27,9 @@ def _settle(environment: Environment, former: Path | None) -> None:
         else:
             relink.reinstall(home, environment, packages_that_hold_the_prefix(environment))
             registry.set_registered(environment.prefix, True)
-    if former and (old_kernels := kernels.of(former)):
-        kernels.remove(old_kernels[0])
-        kernels.install(environments.at(environment.prefix))
+    if former and (old_kernels := jupyter.of(former)):
+        jupyter.remove(old_kernels[0])
+        jupyter.install(environments.at(environment.prefix))
 
 
 def check(facts: Facts) -> Finding:

@@ -10,7 +10,7 @@ import onnx
 from cntk_env.errors import CntkEnvError
 from cntk_env.models import kinds, pruning
 from cntk_env.models.convert import onnx_file, proof, samples, surgery
-from cntk_env.models.convert.translate import add_output, translate
+from cntk_env.models.convert.whole_network import add_output, translate
 from cntk_env.models.network import Network
 from cntk_env.models.reference import Reference
 from cntk_env.models.signature import signature

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cntk_env.models.convert.builder import Builder, Dim, Size, product
 from cntk_env.models.convert.call import Call, Unsupported, translates
-from cntk_env.models.convert.windows import ANY_SIZE, Window, are_plain, paddings, windows
+from cntk_env.models.convert.sliding import ANY_SIZE, Window, are_plain, paddings, windows
 
 
 def _slide(along: list[Window]) -> dict[str, list[int]]:

@@ -4,7 +4,7 @@ import math
 
 from cntk_env.models.convert.builder import Builder
 from cntk_env.models.convert.call import Call, Unsupported, translates
-from cntk_env.models.convert.windows import ANY_SIZE, windows
+from cntk_env.models.convert.sliding import ANY_SIZE, windows
 
 Placing = tuple[
     float, float

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cntk_env.models.convert.builder import Builder, Dim, product
 from cntk_env.models.convert.call import Call, Unsupported, translates
 from cntk_env.models.convert.ops_convolution import padded
-from cntk_env.models.convert.windows import ANY_SIZE, Window, are_plain, paddings, windows
+from cntk_env.models.convert.sliding import ANY_SIZE, Window, are_plain, paddings, windows
 
 MAX = 0
 MOST_AXES = 3  # of onnxruntime's poolings

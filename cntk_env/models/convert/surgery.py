@@ -12,7 +12,7 @@ import numpy
 
 from cntk_env.models.convert.arrays import from_numpy
 from cntk_env.models.convert.cudnn_weights import GATES, Piece, pieces
-from cntk_env.models.convert.windows import are_plain, paddings, windows
+from cntk_env.models.convert.sliding import are_plain, paddings, windows
 from cntk_env.models.dictionary import DTYPES, DYNAMIC, FLOAT16, FLOAT32, Axis, Count, Shape
 from cntk_env.models.network import CONSTANT, OPERATIONS, PLACEHOLDER, Function, Network, output_uid
 
