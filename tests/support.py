@@ -71,6 +71,7 @@ def scratch_variables(folder):
         "CNTK_ENV_HOME": str(folder / "state"),
         "PATH": f"{TOOL.parent}:{SYSTEM_PATH}",
         "LANG": "C.UTF-8",
+        "ORT_DISABLE_TELEMETRY": "1",
         "KMP_BLOCKTIME": "0",  # CNTK's waiting threads leave the processors to the other worker
         "CONDA_OVERRIDE_CUDA": "11.4",  # a driver for CUDA 10 alone, whatever else has been built
         "TMPDIR": str(folder / "tmp"),

@@ -1,10 +1,13 @@
 """run_onnx.py FILE...: prints each one's best time in onnxruntime, for one item of 50 steps."""
 
 import json
+import os
 import sys
 import time
 
 import numpy
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 STEPS, ROUNDS = 50, 40

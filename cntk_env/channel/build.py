@@ -1,7 +1,6 @@
 """Builds the packages that the channel lacks, side by side where they do not need each other."""
 
 import re
-import shutil
 import tempfile
 import threading
 from collections import defaultdict
@@ -20,7 +19,7 @@ from cntk_env.channel.store import Store
 from cntk_env.errors import CntkEnvError
 from cntk_env.state import toolchain
 from cntk_env.state.home import LockedHome
-from cntk_env.system import LINUX_64, files, host
+from cntk_env.system import LINUX_64, files, host, trees
 from cntk_env.system.progress import say, step
 
 MAX_JOBS = 4
@@ -57,7 +56,7 @@ def _require_built(store: Store, targets: Iterable[Target]) -> None:
 
 @contextmanager
 def _work_folder(home: LockedHome) -> Iterator[Path]:
-    shutil.rmtree(home / "work", ignore_errors=True)  # what a killed build left
+    trees.delete(home / "work")  # what a killed build left
     (home / "work").mkdir(exist_ok=True)
     # conda-build writes its folder's path, unquoted, into scripts.
     plain = re.fullmatch(r"[\w./-]+", str(home.path), re.ASCII)
@@ -131,4 +130,4 @@ class _Builder:
             arguments = [toolchain.WORKERS / "run_conda_build.py", folder / "job.json"]
             toolchain.run(self.home, arguments, log, f"build {target}")
         if chosen.finishes:
-            shutil.rmtree(folder)
+            trees.delete(folder)

@@ -24,7 +24,7 @@ RESERVED = ("conda-forge", "defaults", "local")
 def locations() -> list[Path]:
     """Lists the files that may hold an entry of ours."""
     usual = Path.home() / ".condarc"
-    named = Path(os.environ.get("CONDARC") or usual).expanduser()
+    named = files.absolute(os.environ.get("CONDARC") or usual)
     return list(dict.fromkeys([named / "cntk-env.yml" if named.is_dir() else named, usual]))
 
 

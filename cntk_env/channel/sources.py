@@ -40,7 +40,7 @@ def fetch(home: LockedHome, source: Source) -> None:
         if source.file.endswith((".whl", ".tar.gz")):
             arguments = _pip_download(source, folder)
         else:
-            arguments = [toolchain.WORKERS / "fetch.py", source.file, folder]
+            arguments = [toolchain.WORKERS / "fetch.py", source.file, folder / cached.name]
         toolchain.run(home, arguments, home.new_log(cached.name), f"download {source.file}")
         found = files.sha256(folder / cached.name)
         if found != source.sha256:

@@ -25,6 +25,23 @@ FIRST_LATER_NUMBER = FIRST_NUMBER if _IS_BUNDLED else FIRST_NUMBER + 1000
 SUBDIRS = (LINUX_64, WIN_64, "noarch")
 # Release 0.1.0 writes no r before the number, and so cannot see or outbid later builds.
 FILE_NAME = re.compile(r"(?P<start>[\w.-]+)h(?P<key>\w{8})_r?(?P<number>\d+)\.conda")
+# What a solver reads of a package's record. It needs the first five.
+FIELDS = {"name": str, "version": str, "build": str, "build_number": int, "depends": list}
+OPTIONAL_FIELDS = {"constrains": list, "size": int, "timestamp": int} | dict.fromkeys(
+    ["sha256", "md5", "subdir", "noarch", "track_features", "license"], str
+)
+
+
+def is_record(file: str, record: Any) -> bool:
+    """One bad record makes conda refuse the whole channel."""
+    if not isinstance(record, dict) or not record.keys() >= FIELDS.keys():
+        return False
+    kinds = FIELDS | OPTIONAL_FIELDS
+    return (
+        all(isinstance(value, kinds.get(key, object)) for key, value in record.items())
+        and all(isinstance(spec, str) for spec in record["depends"] + record.get("constrains", []))
+        and file == "{name}-{version}-{build}.conda".format(**record)
+    )
 
 
 class Store:
@@ -44,6 +61,8 @@ class Store:
         for subdir in SUBDIRS:
             if not (self.path / subdir / "repodata.json").exists():
                 files.write_json(self.path / subdir / "repodata.json", self._index(subdir))
+            listed = self._index(subdir)["packages.conda"]
+            self.unlist([self.path / subdir / x for x in listed if not is_record(x, listed[x])])
         if not marker.exists():
             files.write_json(marker, {"format": FORMAT})
 

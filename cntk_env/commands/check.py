@@ -26,7 +26,8 @@ def _suite(environment: Environment, args: argparse.Namespace) -> int:
     if device == "gpu" and not (choice := training.choose(environment, device)).card:
         raise CntkEnvError(f"no GPU can be used: {choice.message}")
     home = Home.locate().claim()
-    cases = suite.run(home, environment, args.suite, device)
+    with home.runners_locked():
+        cases = suite.run(home, environment, args.suite, device)
     log = home.new_log("suite")
     files.write_atomically(log, "".join(f"{c.outcome} {c.name}\n{c.detail}\n" for c in cases))
     say(f"Every result and traceback is in {log}")

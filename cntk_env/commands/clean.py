@@ -12,7 +12,7 @@ def run(args: argparse.Namespace) -> int:
     if not (Home.locate() / "cntk-env.json").exists():
         print(f"Nothing to free: cntk-env has stored nothing in {Home.locate().path}.")
         return 0
-    with Home.locate().locked() as home:
+    with Home.locate().runners_locked(for_cleaning=True), Home.locate().locked() as home:
         found = cleaning.find(home)
         sizes = cleaning.sizes(found)
         if not args.dry_run:

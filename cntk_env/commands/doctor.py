@@ -1,7 +1,9 @@
 import argparse
 import json
+import os
 import sys
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 
 from cntk_env import __version__, environments
 from cntk_env.commands import options
@@ -9,6 +11,7 @@ from cntk_env.doctor import profile, report
 from cntk_env.doctor.examine import examine
 from cntk_env.doctor.findings import Finding, Repair
 from cntk_env.environments import locate
+from cntk_env.environments.base import Environment
 from cntk_env.errors import UsageError
 from cntk_env.system.progress import say, step
 
@@ -52,6 +55,12 @@ def _profile(args: argparse.Namespace) -> int:
     return int(any(finding.is_failure for finding in findings.values()))
 
 
+def _lock_of(environment: Environment) -> AbstractContextManager[None]:
+    """Some repairs, such as a kernel's, also serve an environment that is not ours to write to."""
+    is_ours = environment.stack and os.access(environment.prefix, os.W_OK)
+    return environment.locked() if is_ours else nullcontext()
+
+
 def run(args: argparse.Namespace) -> int:
     if (args.yes or args.dry_run) and not args.fix:
         raise UsageError("--yes and --dry-run go with --fix")
@@ -66,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
         if not _agreed(args, repairs):
             break
         for repair in repairs:
-            with step(repair.description):
+            with step(repair.description), _lock_of(environments.at(prefix)):
                 repair.apply()
         tried += repairs
         findings, facts = examine(environments.at(prefix))

@@ -1,21 +1,16 @@
 import argparse
 import json
-import os
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from cntk_env import catalog
 from cntk_env.commands import options
-from cntk_env.errors import CntkEnvError, UsageError
-from cntk_env.models import kinds, pruning, signature, summary, tools, wire
+from cntk_env.errors import CntkEnvError
+from cntk_env.models import exporting, kinds, signature, summary, tools, wire
 from cntk_env.models.network import Network
 from cntk_env.state.home import Home
-from cntk_env.system import LINUX_64, files, host, require_linux
+from cntk_env.system import LINUX_64, host, require_linux
 from cntk_env.system.progress import say
-
-CONVERTER = catalog.PACKAGE / "models/convert/__main__.py"
 
 
 def _tolerance(text: str) -> float:
@@ -58,7 +53,7 @@ def _summarise(file: kinds.ModelFile, args: argparse.Namespace) -> dict[str, Any
     if network and not environment:
         say("The outputs' shapes are left out: only CNTK knows them, and none is installed yet.")
         return summary.of_network(network)
-    with tempfile.TemporaryDirectory(prefix="cntk-model-") as folder:
+    with Home.locate().runners_locked(), tempfile.TemporaryDirectory(prefix="cntk-") as folder:
         reference = tools.reference(environment or tools.make_cntk(), Path(folder))
         network, name = reference.take(file)
         return summary.of_network(network, reference.ask("describe", name))
@@ -80,42 +75,11 @@ def _info(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, An
     ]
 
 
-def _check_request(file: kinds.ModelFile, args: argparse.Namespace) -> None:
-    """Refuses what can be refused before anything is installed."""
-    output = args.output
-    if output.suffix.lower() not in (".onnx", ".model"):
-        raise UsageError("the name after --output must end in .onnx or .model")
-    if not output.parent.is_dir() or output.is_dir():
-        raise CntkEnvError(f"{output} is a folder, or is in none that exists")
-    if output.exists() and output.samefile(file.path):
-        raise CntkEnvError("--output names the model itself; choose another name")
-    if os.path.lexists(output) and not args.overwrite:
-        raise CntkEnvError(f"{output} exists, and was left as it is; --overwrite replaces it")
-    if args.sample and not args.sample.is_file():
-        raise CntkEnvError(f"the sample {args.sample} is no file")
-    if file.kind != "v1":
-        pruning.picked(Network(file.entries), args.outputs)
-
-
 def _export(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, Any], list[str]]:
-    require_linux("`model export`")
-    _check_request(file, args)
-    # Beside the result, so that this can be moved into place when it has been proved.
-    with tempfile.TemporaryDirectory(prefix=".cntk-export-", dir=args.output.parent) as name:
-        folder = Path(name).absolute()
-        environment = tools.existing_cntk(args.name, args.prefix) or tools.make_cntk()
-        reference, libraries = tools.reference(environment, folder), tools.onnx_folder()
-        job = {"python": reference.python, "file": str(file.path), "output": str(args.output)}
-        job |= {key: getattr(args, key) for key in ("outputs", "tolerance", "overwrite")}
-        files.write_json(folder / "job.json", job | {"sample": args.sample and str(args.sample)})
-        python = Home.locate() / "toolchain/bin/python"
-        command: list[str | Path] = [python, "-I", CONVERTER, libraries, folder]
-        status = subprocess.call(command, env=reference.variables, stdin=subprocess.DEVNULL)
-        if not (folder / "result.json").exists():
-            raise CntkEnvError(f"the converter ended with status {status}; it may lack memory")
-        found = files.read_json(folder / "result.json")
-    if found["status"] != "ok":
-        raise CntkEnvError(found["message"])
+    request = exporting.Request(
+        args.output, args.outputs, args.sample, args.tolerance, args.overwrite
+    )
+    found = exporting.export(file, request, args.name, args.prefix)
     return found, [
         f"Wrote {' and '.join(found['files'])}.",
         *signature.lines("Inputs", found["inputs"]),

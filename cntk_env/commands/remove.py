@@ -2,7 +2,7 @@ import argparse
 
 from cntk_env.check.record import Record
 from cntk_env.commands import options
-from cntk_env.environments import jupyter, locate
+from cntk_env.environments import jupyter, locate, old_copies
 from cntk_env.errors import UsageError
 from cntk_env.state.home import Home
 
@@ -19,6 +19,8 @@ def run(args: argparse.Namespace) -> int:
     environment = locate.find(args.name, prefix)
     record, own_kernels = Record(Home.locate(), environment), jupyter.of(environment.prefix)
 
+    environment.require_ours()
+    old_copies.clear(environment)
     kept = environment.remove()
     record.forget()
     for kernel in own_kernels:

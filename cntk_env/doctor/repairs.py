@@ -10,6 +10,7 @@ from cntk_env.doctor.findings import Finding, Repair, Status
 from cntk_env.environments import relink
 from cntk_env.environments.base import Environment
 from cntk_env.environments.contents import Distribution, Package
+from cntk_env.shipping import wheelhouse
 from cntk_env.state import clients, toolchain
 from cntk_env.state.home import Home, LockedHome
 from cntk_env.system import host
@@ -49,7 +50,6 @@ def restore(
 
 def _write_wheels_anew(home: LockedHome, variant: Variant) -> list[str]:
     from cntk_env.channel.build import build
-    from cntk_env.shipping import wheelhouse
 
     build(home, [(variant.stack, variant)])
     return ["--no-deps", *wheelhouse.write_wheels(home, variant, home / "wheels", every_pin=True)]

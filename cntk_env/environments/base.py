@@ -1,25 +1,26 @@
 """What every kind of environment can do: run a command inside, and be removed."""
 
 import os
-import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
 from cntk_env import catalog
-from cntk_env.environments import registry
+from cntk_env.environments import registry, replacement
 from cntk_env.environments.contents import Contents
 from cntk_env.errors import CntkEnvError
-from cntk_env.system import host, process
+from cntk_env.system import files, host, process, trees
+from cntk_env.system.progress import say
 from cntk_env.system.protocol import Command
 
 INSIDE = catalog.PACKAGE / "inside"
 TRASH = ".cntk-env-trash"
 # One of these is present from before the first package is installed until after the last.
 UNFINISHED, UNFINISHED_VENV = "conda-meta/cntk-env-unfinished", "etc/cntk/unfinished"
-DRAFT = ".cntk-env-draft"  # in the copy that an upgrade works on, it names the real place
+COPY_MARK = ".cntk-env-draft"  # in a copy that an upgrade works on, it names the real place
+LOCK = "etc/cntk/lock"
 
 
 def is_environment(prefix: Path) -> bool:
@@ -31,8 +32,8 @@ def is_unfinished(prefix: Path) -> bool:
     return any((prefix / mark).exists() for mark in (UNFINISHED, UNFINISHED_VENV))
 
 
-def is_draft(prefix: Path) -> bool:
-    mark = prefix / DRAFT
+def is_copy(prefix: Path) -> bool:
+    mark = prefix / COPY_MARK
     return mark.exists() and mark.read_bytes() != bytes(prefix.resolve())
 
 
@@ -100,21 +101,44 @@ class Environment(Contents, ABC):
         """Activates and becomes the command, so that signals and its status pass straight on."""
         host.become_after_hooks(command, self.variables(base))
 
-    def remove(self) -> list[Path]:
-        """Deletes what was installed. Returns the other files, which stay."""
-        prefix, owned = self.prefix, self.installed_files()
-        if owned is None:
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps every other cntk-env from changing it. Take this before the state folder's lock."""
+        (self.prefix / LOCK).parent.mkdir(parents=True, exist_ok=True)
+        with files.lock(self.prefix / LOCK, f"Waiting for another change of {self.prefix} ..."):
+            if replacement.settle(self.prefix):
+                say(f"Completed the interrupted upgrade of {self.prefix}.")
+            yield
+
+    def require_ours(self) -> None:
+        if self.installed_files() is None:
             raise CntkEnvError(
-                f"{prefix} is not an environment of cntk-env's, and was left as it is; "
+                f"{self.prefix} is not an environment of cntk-env's, and was left as it is; "
                 "remove it with the tool that made it"
             )
+
+    def remove(self) -> list[Path]:
+        """Deletes what was installed. Returns the other files and the mounts, which stay."""
+        self.require_ours()
+        with self.locked():
+            kept = type(self)(self.prefix)._delete_installed()  # it may have changed meanwhile
+        (self.prefix / LOCK).unlink(missing_ok=True)
+        with suppress(OSError):  # not empty
+            for folder in Path(LOCK).parents:
+                (self.prefix / folder).rmdir()
+        registry.set_registered(self.prefix, False)
+        return sorted(kept)
+
+    def _delete_installed(self) -> list[Path]:
+        prefix, owned = self.prefix, self.installed_files() or set()
         owned.update(site / "cntk_kernel.py" for site in self.import_folders)  # see jupyter.py
         owned.update(prefix.glob("lib/cntk/kernels/**/*.fatbin"))  # see gpu/kernels.py
         owned.update(
-            [prefix / DRAFT],
+            [prefix / COPY_MARK],
             prefix.glob("etc/cntk/*"),
             *(found.files for found in self.distributions),
         )
+        mounts = trees.mounts_in(prefix)
 
         def is_installed(path: Path) -> bool:
             if path.suffix == ".pyc":
@@ -122,20 +146,16 @@ class Environment(Contents, ABC):
             return path in owned
 
         # The records go last, so that an interrupted removal can be run again.
-        records = str(prefix / "conda-meta")
-        walk = sorted(os.walk(prefix, topdown=False), key=lambda entry: entry[0] == records)
+        walk = sorted(trees.walk(prefix), key=lambda entry: entry[0] == prefix / "conda-meta")
         kept, trash = [], prefix.parent / TRASH
-        for folder, subfolders, names in walk:
-            links = [name for name in subfolders if Path(folder, name).is_symlink()]
-            for path in (Path(folder, name) for name in names + links):
-                if is_installed(path):
+        for folder, entries in walk:
+            for path in set(entries) - {prefix / LOCK}:
+                if is_installed(path) and path not in mounts:
                     host.delete(path, trash)
                 else:
                     kept.append(path)
             with suppress(OSError):  # not empty
-                os.rmdir(folder)
-        with suppress(OSError):
-            prefix.rmdir()
-        shutil.rmtree(trash, ignore_errors=True)  # what is still in use waits for the next removal
-        registry.set_registered(prefix, False)
-        return sorted(kept)
+                folder.rmdir()
+        with suppress(OSError):  # what is still in use waits for the next removal
+            trees.delete(trash)
+        return kept

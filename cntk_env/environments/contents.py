@@ -4,7 +4,7 @@ import csv
 import os
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import PathDistribution
 from pathlib import Path
 from typing import Any
@@ -51,8 +51,13 @@ class Distribution:
     @cached_property
     def files(self) -> dict[Path, str]:
         """Maps each file to its hash, or to "". importlib's own list hides the missing ones."""
-        rows = csv.reader((PathDistribution(self.metadata).read_text("RECORD") or "").splitlines())
-        return {Path(os.path.normpath(self.metadata.parent / r[0])): r[1] for r in rows if r[1:]}
+        read = PathDistribution(self.metadata).read_text
+        rows = csv.reader((read("RECORD") or "").splitlines())
+        found = {self.metadata.parent / row[0]: row[1] for row in rows if row[1:]}
+        if older_list := read("installed-files.txt"):  # pip ran a setup.py
+            names = ["installed-files.txt", *older_list.splitlines()]
+            found |= {self.metadata / name: "" for name in names}
+        return {Path(os.path.normpath(path)): digest for path, digest in found.items()}
 
 
 @dataclass(frozen=True)
@@ -107,6 +112,20 @@ class Contents:
         entries = [path for site in self.import_folders for path in sorted(site.glob("*-*.*-info"))]
         parts = ((entry.stem.split("-"), entry) for entry in entries)
         return [Distribution(canonicalize_name(w[0]), w[1], entry) for w, entry in parts]
+
+    def conda_files(self) -> set[Path]:
+        """Lists the files of conda's packages, with their records."""
+        packages = self.packages.values()
+        listed = {self.prefix / name for each in packages for name in each.record.get("files", [])}
+        records = {package.record_file for package in packages}
+        return listed | records | set(self.prefix.glob("conda-meta/history"))
+
+    def package_files(self) -> set[Path]:
+        """Lists what conda's and pip's packages own inside the prefix, relative to that."""
+        top, real = self.prefix.resolve(), cache(Path.resolve)
+        listed = self.conda_files().union(*(found.files for found in self.distributions))
+        paths = (real(path.parent) / path.name for path in listed)
+        return {path.relative_to(top) for path in paths if path.is_relative_to(top)}
 
     def named(self, *names: str) -> list[Distribution]:
         return [found for found in self.distributions if found.name in names]

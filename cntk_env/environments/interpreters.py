@@ -8,7 +8,7 @@ from pathlib import Path
 from cntk_env.errors import CntkEnvError
 from cntk_env.state import clients, toolchain
 from cntk_env.state.home import LockedHome
-from cntk_env.system import process
+from cntk_env.system import process, trees
 from cntk_env.system.progress import step
 
 QUESTION = """
@@ -51,7 +51,7 @@ def obtain(home: LockedHome, version: str) -> Interpreter:
     prefix = home / "interpreters" / version
     stamp = prefix / "conda-meta/cntk-env-finished"
     if not stamp.exists():
-        shutil.rmtree(prefix, ignore_errors=True)
+        trees.delete(prefix)
         client = toolchain.client(home).unlisted()
         clients.prepare_prefix(prefix)
         with step(f"Installing Python {version}"):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from cntk_env import catalog, environments
 from cntk_env.environments import jupyter, registry
-from cntk_env.environments.base import Environment, is_draft, is_environment
+from cntk_env.environments.base import Environment, is_copy, is_environment
 from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.state import clients
 from cntk_env.state.home import Home
-from cntk_env.system import host
+from cntk_env.system import files, host
 
 
 def _envs_folders(home: Home) -> list[Path]:
@@ -50,7 +50,7 @@ def everything(home: Home) -> list[Environment]:
     for folder in _envs_folders(home):
         prefixes.update(folder.glob("*"))
     found = (environments.at(prefix) for prefix in sorted(prefixes) if is_environment(prefix))
-    return [each for each in found if each.release and not is_draft(each.prefix)]
+    return [each for each in found if each.release and not is_copy(each.prefix)]
 
 
 def _named(home: Home, name: str) -> Iterator[Path]:
@@ -93,7 +93,7 @@ def find(name: str | None, prefix: Path | None) -> Environment:
         prefix = next(filter(is_environment, _named(home, name)), None)
         if prefix is None:
             raise CntkEnvError(f"there is no environment named {name}; see `cntk-env list`")
-    prefix = Path(os.path.abspath((prefix or _implied(home)).expanduser()))
+    prefix = files.absolute(prefix or _implied(home))
     if not is_environment(prefix):
         why = "has no conda-meta, pyvenv.cfg or site-packages" if prefix.exists() else "is missing"
         raise CntkEnvError(f"{prefix} is not an environment: it {why}")

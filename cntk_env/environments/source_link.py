@@ -28,7 +28,7 @@ def read(environment: Environment) -> Path | None:
 def link(environment: Environment, clone: Path) -> Path:
     if not (environment.prefix / "libexec/cntk/add-paths.sh").exists():
         raise CntkEnvError(f"{environment.prefix} has no cntk-activate, whose hooks apply the link")
-    clone = Path(os.path.abspath(clone.expanduser()))
+    clone = files.absolute(clone)
     bindings = clone if clone.parts[-2:] == ("bindings", "python") else clone / "bindings/python"
     if not (bindings / "cntk/__init__.py").is_file():
         raise CntkEnvError(f"{clone} is not a clone of CNTK: it has no bindings/python/cntk")

@@ -49,6 +49,11 @@ class VirtualEnvironment(Environment):
             return None if former.exists() else former
         return None
 
+    def package_files(self) -> set[Path]:
+        return super().package_files() | {
+            x.relative_to(self.prefix) for x in _skeleton(self.prefix)
+        }
+
     def installed_files(self) -> set[Path] | None:
         if (self.prefix / UNFINISHED_VENV).exists():  # pip writes a wheel's RECORD last
             names = _data_of_wheels(Home.locate() / "wheels")
@@ -101,4 +106,5 @@ def extras(variant: Variant, full: bool) -> list[str]:
     pins = variant.python_entry.full if full else ()
     versions = dict(pin.replace("-base", "").split("=")[:2] for pin in pins)
     others = ("numpy", "scipy", "graphviz")  # PyPI's graphviz is not the program
-    return ["ipykernel", *(f"{n}=={v}" for n, v in versions.items() if n not in others)]
+    # conda-forge has built some releases for a Python that PyPI's files of them refuse.
+    return ["ipykernel", *(f"{n}<={v}" for n, v in versions.items() if n not in others)]

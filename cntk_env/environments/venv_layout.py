@@ -8,7 +8,7 @@ from cntk_env.channel import sources
 from cntk_env.environments.interpreters import Interpreter
 from cntk_env.state import clients, toolchain
 from cntk_env.state.home import LockedHome
-from cntk_env.system import files
+from cntk_env.system import files, trees
 from cntk_env.system.protocol import Command
 
 
@@ -51,7 +51,7 @@ def _make_empty(home: LockedHome, prefix: Path, interpreter: Interpreter, is_old
     for path in [*prefix.glob("bin/python*"), prefix / "bin/activate_this.py"]:
         path.unlink()
     for folder in prefix.glob("lib/python3.1*"):
-        shutil.rmtree(folder)
+        trees.delete(folder)
     _lay_out_old(prefix, interpreter)
     wheels = [catalog.load().sources[name] for name in ("pip", "setuptools", "wheel")]
     for wheel in wheels:

@@ -17,7 +17,7 @@ from packaging.version import Version
 from cntk_env import catalog
 from cntk_env.gpu import compiler
 from cntk_env.state.home import Home
-from cntk_env.system import files
+from cntk_env.system import files, trees
 from cntk_env.system.progress import step
 
 FORMAT = 1
@@ -74,7 +74,7 @@ class Kernels:
 
     def _compile(self, shared: Path, capability: str) -> None:
         draft = shared / ".draft"
-        shutil.rmtree(draft, ignore_errors=True)  # what a killed run left
+        trees.delete(draft)  # what a killed run left
         draft.mkdir()
         with step(f"Compiling CNTK's kernels for compute capability {capability}, once"):
             compiler.compile_into(draft, self.cntk_libraries, self.cuda, capability)
@@ -86,4 +86,4 @@ class Kernels:
         with suppress(OSError):  # in a read-only environment, the state folder's copy serves
             shutil.copytree(folder, draft)
             draft.rename(place / folder.name)
-        shutil.rmtree(draft, ignore_errors=True)
+        trees.delete(draft)

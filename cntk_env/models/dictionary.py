@@ -60,25 +60,31 @@ NOTHING = memoryview(b"")
 BOOL, INT, COUNT, SINGLE, DOUBLE, TEXT, SHAPE, AXIS, LIST, DICTIONARY, ARRAY = range(3, 14)
 
 
+def _number(content: Any) -> int:
+    if not isinstance(content, int):
+        raise wire.Malformed
+    return content
+
+
 def _shape(data: memoryview) -> Shape:
     return Shape(wire.read_numbers(dict(wire.fields(data)).get(1, NOTHING)))
 
 
 def _axis(data: memoryview) -> Axis:
     parts = dict(wire.fields(data))
-    return Axis(parts.get(1, 0), wire.text(parts.get(2, NOTHING)), bool(parts.get(3)))
+    return Axis(_number(parts.get(1, 0)), wire.text(parts.get(2, NOTHING)), bool(parts.get(3)))
 
 
 def _array(data: memoryview) -> Array:
     parts = dict(wire.fields(data))
     values = dict(wire.fields(parts.get(4, parts.get(5, NOTHING))))
-    return Array(parts.get(1, 0), _shape(parts.get(3, NOTHING)), values.get(1, NOTHING))
+    return Array(_number(parts.get(1, 0)), _shape(parts.get(3, NOTHING)), values.get(1, NOTHING)[:])
 
 
 READERS: dict[int, Any] = {
-    BOOL: bool,
-    INT: int,
-    COUNT: Count,
+    BOOL: lambda content: bool(_number(content)),
+    INT: _number,
+    COUNT: lambda content: Count(_number(content)),
     TEXT: wire.text,
     SHAPE: _shape,
     AXIS: _axis,

@@ -4,12 +4,13 @@ A block wraps a graph of its own, whose functions stand in the same list as all 
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.models.dictionary import FLOAT16, Array
+from cntk_env.models.dictionary import FLOAT16, Array, Axis, Shape
 
 # In the order of their numbers in a file.
 OPERATIONS = """
@@ -28,6 +29,23 @@ StraightThrough Tan Atan ConvolutionSequenceShape
 USERS_OWN = "UserDefinedFunction"
 INPUT, PARAMETER, CONSTANT, PLACEHOLDER = 0, 2, 3, 4
 MAX_BLOCK_NESTING = 50
+VARIABLE_FIELDS = {"uid": str, "kind": int, "data_type": int, "is_sparse": bool, "shape": Shape}
+
+
+@contextmanager
+def damage_named() -> Iterator[None]:
+    """One changed byte can put any value in any place of a file's dictionary."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise CntkEnvError(f"the model's graph is damaged, or of a later CNTK: {error!r}") from None
+
+
+def _require_whole(variable: dict[str, Any]) -> None:
+    fits = all(isinstance(variable[key], kind) for key, kind in VARIABLE_FIELDS.items())
+    has_axes = all(isinstance(axis, Axis) for axis in variable["dynamic_axis"])
+    if not (fits and has_axes and isinstance(variable.get("name", ""), str)):
+        raise TypeError(f"the variable {variable['uid']} has a field of the wrong kind")
 
 
 def output_uid(uid: str, number: int = 0) -> str:
@@ -77,7 +95,9 @@ class Function:
 class Network:
     def __init__(self, entries: dict[str, Any]) -> None:
         self.entries = entries
-        try:
+        with damage_named():
+            for variable in entries["inputs"]:
+                _require_whole(variable)
             self.variables: dict[str, Any] = {each["uid"]: each for each in entries["inputs"]}
             listed = map(Function, entries["primitive_functions"])
             self.functions = {function.uid: function for function in listed}
@@ -86,10 +106,6 @@ class Network:
             self._read_blocks()
             self.outputs = self.outputs_of(self.functions[entries["root"]])
             self.layers = self.reached(self.outputs, enter_blocks=False)
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
-            raise CntkEnvError(
-                f"the model's graph is damaged, or of a later CNTK: {error!r}"
-            ) from None
 
     def _read_blocks(self) -> None:
         """A block comes after the blocks inside it."""

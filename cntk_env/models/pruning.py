@@ -1,12 +1,14 @@
 """Cuts a network down to what some of its nodes need."""
 
+import math
 from collections.abc import Sequence
 
 from cntk_env.errors import CntkEnvError
 from cntk_env.models.dictionary import Count
-from cntk_env.models.network import OPERATIONS, Function, Network
+from cntk_env.models.network import INPUT, OPERATIONS, Function, Network, damage_named
 
 ROOT = "CombinePicked"
+LARGEST_SAMPLE = 2**28  # numbers; the proof holds several batches of them
 
 
 def find_outputs(network: Network, names: Sequence[str]) -> list[str]:
@@ -54,6 +56,7 @@ def pruned(network: Network, outputs: list[str]) -> Network:
     return Network(entries)
 
 
+@damage_named()
 def picked(network: Network, names: Sequence[str]) -> Network:
     """Returns what is to be exported. With no name, that is the network itself."""
     chosen = pruned(network, find_outputs(network, names)) if names else network
@@ -62,4 +65,10 @@ def picked(network: Network, names: Sequence[str]) -> Network:
             f"the model has the Python layer {', '.join(layers)}, which is code and cannot be "
             "converted; nothing was imported. --outputs exports the nodes before it"
         )
+    for variable in chosen.of_kind(INPUT):
+        if (size := math.prod(max(each, 1) for each in variable["shape"])) > LARGEST_SAMPLE:
+            raise CntkEnvError(
+                f"the input {variable.get('name') or variable['uid']} has {size:,} numbers in one "
+                f"sample, and an export can be proved for at most {LARGEST_SAMPLE:,}"
+            )
     return chosen

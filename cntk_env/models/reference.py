@@ -23,7 +23,8 @@ class Reference:
         command = [self.python, "-B", str(PROGRAM), action, *names]
         outcome = process.probe(command, LIMIT, self.variables, str(self.folder))
         if not outcome.reports:
-            raise CntkEnvError(f"CNTK, asked to {action} the model, {outcome.failure}")
+            hint = ". The file may be damaged" if action != "evaluate" else ""
+            raise CntkEnvError(f"CNTK, asked to {action} the model, {outcome.failure}{hint}")
         return outcome.reports[-1]
 
     def take(self, file: kinds.ModelFile) -> tuple[Network, str]:

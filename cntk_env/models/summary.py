@@ -6,7 +6,7 @@ from typing import Any
 from cntk_env.models import wire
 from cntk_env.models.dictionary import DTYPES
 from cntk_env.models.kinds import ONNX_GRAPH
-from cntk_env.models.network import INPUT, PARAMETER, Network
+from cntk_env.models.network import INPUT, PARAMETER, Network, damage_named
 from cntk_env.models.signature import Facts, signature
 
 ONNX_DTYPES = {
@@ -40,6 +40,7 @@ def _from_the_file(network: Network) -> dict[str, list[Facts]]:
     return {"inputs": inputs, "outputs": [*map(facts, network.outputs)]}
 
 
+@damage_named()
 def of_network(network: Network, described: Any = None) -> dict[str, Any]:
     described = described or _from_the_file(network)
     inputs, outputs = signature(described["inputs"], described["outputs"])

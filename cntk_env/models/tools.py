@@ -1,7 +1,6 @@
 """What the model commands need: a CNTK to ask, and ONNX's own libraries."""
 
 import os
-import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +14,7 @@ from cntk_env.errors import CntkEnvError
 from cntk_env.models.reference import Reference
 from cntk_env.state import clients, toolchain
 from cntk_env.state.home import Home
-from cntk_env.system import host
+from cntk_env.system import host, trees
 from cntk_env.system.progress import step
 
 ONNX = ["onnx==1.24.*", "onnxruntime==1.32.*"]
@@ -41,7 +40,7 @@ def make_cntk() -> Environment:
         prefix = home / OWN_CNTK
         if not (prefix / FINISHED).exists():
             build(home, [("cntk", variant)])
-            shutil.rmtree(prefix, ignore_errors=True)  # what a killed run left
+            trees.delete(prefix)  # what a killed run left
             clients.prepare_prefix(prefix)
             specs = [f"python={variant.python}", f"cntk={variant.release}"]
             channels = [(home / "channel").as_uri()]

@@ -23,8 +23,8 @@ def _add(home: Home, environment: Environment, project: Project, plan: Plan) -> 
     if not wanted:
         return
     limits = [f"{found.name}=={found.version}" for found in environment.named(*KEPT)]
-    limits += [wish.text for wish in plan.pip if wish.kind == "constraint"]
-    lines = ["-e " * (wish.kind == "editable") + wish.text for wish in wanted]
+    limits += [wish.line for wish in plan.pip if wish.kind == "constraint"]
+    lines = [wish.line for wish in wanted]
     with step("Adding the project's packages with pip"), tempfile.TemporaryDirectory() as name:
         for file, content in (("wanted.txt", lines), ("limits.txt", limits)):
             Path(name, file).write_text("\n".join(content), "utf-8-sig")
@@ -42,5 +42,4 @@ def complete(home: Home, environment: Environment, project: Project, plan: Plan)
         raise CntkEnvError(
             f"the pins of {project.path} cannot be met, so nothing was made; {error}"
         ) from None
-    print(f"Changes from {project.path}:", *plan.changes, sep="\n  ")
     return environments.at(environment.prefix)

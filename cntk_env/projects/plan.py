@@ -12,7 +12,7 @@ from cntk_env.catalog import Variant
 from cntk_env.projects.reading import Project, Wish, ask_worker
 from cntk_env.state.home import Home
 
-USUAL_CHANNELS = ("defaults", "conda-forge", "anaconda", "nodefaults", "ourchannel")
+USUAL_CHANNELS = ("defaults", "conda-forge", "anaconda", "nodefaults", "ourchannel", "")
 
 
 @dataclass
@@ -44,9 +44,15 @@ def _is_gone(wish: Wish) -> bool:
     return bool(found) and not Path(url2pathname(found[1] if found else "")).exists()
 
 
+def _not_from_elsewhere(wish: Wish, why: str) -> str:
+    """The same name in another place may be a stranger's package."""
+    return f"left out {wish.text}: {why}. If PyPI's {wish.name} is the same, add it with pip"
+
+
 def make(home: Home, project: Project, variant: Variant, stack: list[str]) -> Plan:
     wishes = [_for_pip(x) if x.build == "pypi_0" else x for x in project.wishes]
-    pins = {x.name: x.version for x in wishes if x.kind == "conda" and not _why_left_out(x, {})}
+    public = [x for x in wishes if x.kind == "conda" and x.channel in USUAL_CHANNELS]
+    pins = {x.name: x.version for x in public if not _why_left_out(x, {})}
     has_our_keras = "cntk-keras" in stack
     if has_our_keras:
         pins = {name: pin for name, pin in pins.items() if not name.startswith("keras")}
@@ -65,13 +71,13 @@ def make(home: Home, project: Project, variant: Variant, stack: list[str]) -> Pl
         if why := _why_left_out(wish, supplied):
             plan.changes += [f"left out {wish.text}: {why}"] * (wish.kind != "constraint")
         elif wish.kind != "conda" and _is_gone(wish):
-            plan.pip.append(replace(wish, text=wish.name))
-            plan.changes.append(f"took the newest {wish.name}: the file in {wish.text} is gone")
+            plan.changes.append(_not_from_elsewhere(wish, "its file is gone"))
         elif wish.kind != "conda":
             plan.pip.append(wish)
+        elif wish not in public:
+            plan.changes.append(_not_from_elsewhere(wish, "we use no channel but conda-forge"))
         elif wish.name in fitted["unknown"]:
-            plan.pip.append(_for_pip(wish))
-            plan.changes.append(f"took {wish.text} from pip: conda-forge does not have it")
+            plan.changes.append(_not_from_elsewhere(wish, "conda-forge does not have it"))
         elif wish.name in fitted["raised"]:
             found = f"{wish.name} {fitted['versions'][wish.name]}"
             plan.changes.append(

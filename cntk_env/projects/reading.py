@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,14 @@ class Wish:
     name: str = ""
     version: str = ""  # in the installer's own words
     build: str = ""
+    channel: str = ""  # conda's, where the line itself names one
+    hashes: tuple[str, ...] = ()  # pip's, each as ALGORITHM:DIGEST
+
+    @property
+    def line(self) -> str:
+        """Writes it for pip."""
+        hashes = "".join(f" --hash={each}" for each in self.hashes)
+        return "-e " * (self.kind == "editable") + self.text + hashes
 
     @property
     def key(self) -> str:
@@ -119,6 +127,9 @@ def read(home: Home, given: Path) -> Project:
     listing = "".join(_beside(path.parent, line) + "\n" for line in lines)
     answer = ask_worker(home, "read_project.py", job, f"read {given}", listing)
     project.wishes = [Wish(kind="conda", **spec) for spec in answer["conda"]]
-    project.wishes += [pip_wish(given, **line) for line in answer["pip"]]
+    project.wishes += [
+        replace(pip_wish(given, line["text"], line["kind"]), hashes=tuple(line["hashes"]))
+        for line in answer["pip"]
+    ]
     project.pip_options = answer["options"]
     return project

@@ -13,7 +13,6 @@ from cntk_env.catalog import Variant
 from cntk_env.environments.base import Environment
 from cntk_env.environments.contents import Package
 from cntk_env.shipping.wheel_file import LABEL, Wheel
-from cntk_env.system.linker import Linker
 
 TOOL = "cntk-env-bundle"  # the name cntk-env is the tool's own, on pip
 TOOL_PACKAGES = ("cntk-env", "cntk-env-recipes", "cntk-activate")
@@ -49,6 +48,8 @@ def _files(environment: Environment, package: Package) -> dict[str, Path]:
 
 def _runtime(environment: Environment, users: Iterable[Path]) -> Wheel:
     """Packs Open MPI, and whichever other of conda-forge's libraries ours link."""
+    from cntk_env.system.linker import Linker  # Windows' package lacks what it imports
+
     prefix = environment.prefix.resolve()
     mpi = _files(environment, environment.packages["openmpi"])
     chosen = {name: path for name, path in mpi.items() if MPI_FILES.match(name)}

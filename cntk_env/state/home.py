@@ -57,6 +57,16 @@ class Home:
             (self / "work").mkdir(exist_ok=True)
             yield LockedHome(self.path)
 
+    @contextmanager
+    def runners_locked(self, for_cleaning: bool = False) -> Iterator[None]:
+        """Keeps `clean` away from what a running command uses. Take it before `locked`."""
+        if not os.access(self.claim().path, os.W_OK):  # a shared folder, which we cannot clean
+            yield
+            return
+        waiting = "Waiting for another cntk-env to finish ..."
+        with files.lock(self / "runners.lock", waiting, shared=not for_cleaning):
+            yield
+
     def new_log(self, name: str) -> Path:
         (self / "logs").mkdir(exist_ok=True)
         return self / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{name}.log"

@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from cntk_env import catalog
 from cntk_env.errors import CntkEnvError
 from cntk_env.state import clients
 from cntk_env.state.home import LockedHome
-from cntk_env.system import LINUX_64, files, host, process
+from cntk_env.system import LINUX_64, files, host, process, trees
 from cntk_env.system.progress import step
 from cntk_env.system.protocol import Command
 
@@ -31,7 +30,7 @@ def ensure(home: LockedHome) -> None:
     # conda writes this record last, yet would take a folder without it for a whole package.
     for folder in (home / "pkgs").glob("*-*-*"):
         if folder.is_dir() and not (folder / "info/repodata_record.json").exists():
-            shutil.rmtree(folder)
+            trees.delete(folder)
 
     prefix = home / "toolchain"
     stamp = prefix / "conda-meta/cntk-env-toolchain"
@@ -40,7 +39,7 @@ def ensure(home: LockedHome) -> None:
         if Path(cache).resolve() == (home / "pkgs").resolve():  # else the state folder has moved
             return
     if prefix.exists():
-        shutil.rmtree(prefix)
+        trees.delete(prefix)
     clients.prepare_prefix(prefix)
     log = home.new_log("toolchain")
     with step("Installing conda-build"):
@@ -62,7 +61,7 @@ def _bootstrap(home: LockedHome, log: Path) -> None:
     try:
         process.run_logged([*paths, *SPECS], log, "install conda", os.environ)
     finally:
-        shutil.rmtree(cache, ignore_errors=True)
+        trees.delete(cache)
 
 
 def client(home: LockedHome) -> clients.Client:

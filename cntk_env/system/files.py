@@ -17,6 +17,11 @@ from cntk_env.system.progress import say
 held_locks: list[int] = []
 
 
+def absolute(given: Path | str) -> Path:
+    """Reads a path as a shell does, which leaves ~NAME as it is if there is no such user."""
+    return Path(os.path.abspath(os.path.expanduser(given)))
+
+
 def write_atomically(path: Path, text: str) -> None:
     path = path.resolve()  # write through a link, as dotfile managers make them
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -58,15 +63,15 @@ def read_versioned(path: Path, newest: int) -> Any:
 
 
 @contextmanager
-def lock(path: Path, waiting: str | None) -> Iterator[None]:
+def lock(path: Path, waiting: str | None, shared: bool = False) -> Iterator[None]:
     """Holds a lock file. If it is taken: waits and says so, or raises BlockingIOError."""
     try:
-        descriptor = host.open_alone(path, wait=False)
+        descriptor = host.open_locked(path, False, shared)
     except BlockingIOError:
         if waiting is None:
             raise
         say(waiting)
-        descriptor = host.open_alone(path, wait=True)
+        descriptor = host.open_locked(path, True, shared)
     held_locks.append(descriptor)
     try:
         yield

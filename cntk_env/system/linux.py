@@ -1,6 +1,7 @@
 """The Host protocol on Linux."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -47,10 +48,24 @@ def unset(*names: str) -> str:
     return quote("unset", *names)
 
 
-def open_alone(path: Path, wait: bool) -> int:
+def open_locked(path: Path, wait: bool, shared: bool) -> int:
     with path.open("ab+") as file:
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        fcntl.flock(file, kind | (0 if wait else fcntl.LOCK_NB))
         return os.dup(file.fileno())
+
+
+def mount_points() -> list[Path]:
+    """os.path.ismount misses a folder that is bound from the same file system."""
+    places = (
+        line.split(b" ")[4] for line in Path("/proc/self/mountinfo").read_bytes().splitlines()
+    )
+    plain = (re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), x) for x in places)
+    return [Path(os.fsdecode(place)) for place in plain]
+
+
+def is_plain_folder(entry: os.DirEntry[str]) -> bool:
+    return entry.is_dir(follow_symlinks=False)
 
 
 def delete(path: Path, trash: Path) -> None:

@@ -7,8 +7,9 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import DEVNULL
@@ -95,6 +96,21 @@ class Outcome:
         lines = self.stderr.split("[CALL STACK]")[0].strip().splitlines()
         lines = [line for line in lines if re.match(r"[\w.]+Error: ", line)] or lines
         return f"failed: {lines[-1].strip()}" if lines else f"exited with status {self.status}"
+
+
+@contextmanager
+def interrupted_when_told_to_end() -> Iterator[None]:
+    """SIGTERM and SIGHUP then act as Ctrl-C does, and so leave nothing behind."""
+    numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    is_main = threading.current_thread() is threading.main_thread()
+    ours = [each for each in numbers if is_main and signal.getsignal(each) == signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def stop_probes() -> None:

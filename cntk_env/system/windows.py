@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import stat
 import struct
 import subprocess
 import sys
@@ -69,8 +70,8 @@ def unset(*names: str) -> str:
     return " & ".join(export(name, "") for name in names)
 
 
-def open_alone(path: Path, wait: bool) -> int:
-    """The descriptor keeps all others from opening the file. As with flock, children share it."""
+def open_locked(path: Path, wait: bool, shared: bool) -> int:
+    """The descriptor keeps all others from opening the file, even if the lock could be shared."""
     while (
         handle := kernel32.CreateFileW(str(path), GENERIC_READ_WRITE, 0, None, OPEN_ALWAYS, 0, None)
     ) == -1:
@@ -80,6 +81,16 @@ def open_alone(path: Path, wait: bool) -> int:
             raise BlockingIOError
         time.sleep(0.2)
     return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+
+
+def mount_points() -> list[Path]:
+    """A mounted volume is a reparse point, and so is no plain folder."""
+    return []
+
+
+def is_plain_folder(entry: os.DirEntry[str]) -> bool:
+    tag = entry.stat(follow_symlinks=False).st_reparse_tag
+    return entry.is_dir(follow_symlinks=False) and tag != stat.IO_REPARSE_TAG_MOUNT_POINT
 
 
 def replace(draft: Path, path: Path) -> None:

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cntk_env.channel.store import Store
-from cntk_env.environments import locate
+from cntk_env.environments import locate, old_copies
 from cntk_env.state.home import LockedHome
+from cntk_env.system import trees
 
 OLD_BUILDS = "old builds that no environment uses"
 CACHES = {
@@ -23,8 +24,12 @@ CACHES = {
 
 
 def _inside(folder: Path) -> list[Path]:
-    """A folder that the user has linked in may hold the files of others."""
-    return [] if folder.is_symlink() else sorted(folder.glob("*"))
+    """A folder that the user has linked or mounted in may hold the files of others."""
+    if folder.is_symlink():
+        return []
+    mounts = trees.mounts_in(folder)
+    kept = {*mounts, *(parent for mount in mounts for parent in mount.parents)}
+    return [] if folder in mounts else sorted(set(folder.glob("*")) - kept)
 
 
 def find(home: LockedHome) -> dict[str, list[Path]]:
@@ -63,4 +68,6 @@ def free(home: LockedHome, found: dict[str, list[Path]]) -> None:
     trash = Path(tempfile.mkdtemp(dir=home / "work"))
     for number, path in enumerate(path for paths in found.values() for path in paths):
         shutil.move(path, trash / str(number))
-    shutil.rmtree(trash)
+    trees.delete(trash)
+    for environment in locate.everything(home):
+        old_copies.clear(environment)

@@ -22,7 +22,8 @@ def conda_spec(text: str) -> dict[str, str]:
     parts = {part: str(spec.get_raw_value(part) or "") for part in ("version", "build")}
     if re.fullmatch(r"\d[\w.+]*", parts["version"]):  # with a build string, it comes bare
         parts["version"] += ".*"
-    return {"text": text, "name": spec.name, **parts}
+    channel = spec.get_exact_value("channel")
+    return {"text": text, "name": spec.name, "channel": channel.name if channel else "", **parts}
 
 
 def read(job: Any) -> Any:
@@ -36,13 +37,15 @@ def read(job: Any) -> Any:
             continue
         if text:
             kind = "constraint" if line.constraint else "editable" if line.is_editable else "plain"
-            answer["pip"].append({"text": text.strip(), "kind": kind})
+            hashes = [f"{name}:{x}" for name, each in (options.hashes or {}).items() for x in each]
+            answer["pip"].append({"text": text.strip(), "kind": kind, "hashes": hashes})
             continue
         answer["options"] += [f"--extra-index-url={url}" for url in options.extra_index_urls]
         answer["options"] += [f"--find-links={place}" for place in options.find_links]
         answer["options"] += [f"--trusted-host={name}" for name in options.trusted_hosts]
         answer["options"] += [f"--index-url={options.index_url}"] * bool(options.index_url)
         answer["options"] += ["--pre"] * bool(options.pre) + ["--no-index"] * options.no_index
+        answer["options"] += ["--require-hashes"] * bool(options.require_hashes)
     return answer
 
 

@@ -1,6 +1,7 @@
 """model.py save|load|onnx FILE: a small convolutional model's outputs."""
 
 import json
+import os
 import sys
 
 import cntk
@@ -18,6 +19,7 @@ else:
     model = cntk.load_model(path)
 
 if action == "onnx":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     model.save(path + ".onnx", format=cntk.ModelFormat.ONNX)

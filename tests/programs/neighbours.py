@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import os
 import sys
 import tempfile
 
@@ -10,6 +11,8 @@ for name in sys.argv[1:]:
 
 import cntk  # noqa: E402
 import numpy  # noqa: E402
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime  # noqa: E402
 import pandas  # noqa: E402
 import torch  # noqa: E402

@@ -2,11 +2,14 @@
 
 import importlib.util
 import json
+import os
 import sys
 
 sys.path.insert(0, sys.argv[1])
 
 import numpy
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 assert not importlib.util.find_spec("cntk")

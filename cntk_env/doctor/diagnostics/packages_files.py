@@ -5,7 +5,10 @@ from cntk_env.doctor.damage import Damage
 from cntk_env.doctor.diagnostics import packages_keras
 from cntk_env.doctor.facts import Facts
 from cntk_env.doctor.findings import Finding, list_briefly
+from cntk_env.environments import replacement
+from cntk_env.environments.conda import CondaEnvironment
 from cntk_env.environments.contents import Distribution, Package
+from cntk_env.system import host
 
 AFTER = ["packages.location"]
 NEEDS = ["damage"]
@@ -24,6 +27,13 @@ def _describe(damage: Damage) -> str:
 
 def check(facts: Facts) -> Finding:
     environment = facts.environment
+    if replacement.is_pending(facts.prefix):
+        upgrade = host.quote("cntk-env", "upgrade", "-p", facts.prefix)
+        return Finding("fail", "an upgrade is under way, or was interrupted", upgrade)
+    has_our_tool = (facts.prefix / host.TOOL_PREFIX).exists()
+    if isinstance(environment, CondaEnvironment) and has_our_tool and not environment.packages:
+        message = "conda-meta is missing or empty, so nothing tells which files are the packages'"
+        return Finding("fail", message, "cntk-env create -n cntk-fresh")
     if not environment.packages and not environment.stack:
         return Finding("skip", "it has neither conda's packages nor our wheels")
     damaged = facts.damage.result()

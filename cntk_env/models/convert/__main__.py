@@ -1,6 +1,8 @@
 """__main__.py LIBRARIES FOLDER: does the job in FOLDER/job.json, and writes FOLDER/result.json."""
 
 import importlib.util
+import os
+import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +20,9 @@ def _load_our_package() -> None:
 if __name__ == "__main__":
     sys.path.insert(0, sys.argv[1])
     _load_our_package()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # CNTK's process then ends too
     with suppress(KeyboardInterrupt):
         from cntk_env.models.convert import export
 
-        export.run(Path(sys.argv[2]))
+        # ONNX opens only names in UTF-8, which that of the user's folder may not be.
+        export.run(Path(f"/proc/{os.getpid()}/fd/{os.open(sys.argv[2], os.O_RDONLY)}"))

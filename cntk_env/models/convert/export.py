@@ -158,4 +158,7 @@ def run(folder: Path) -> None:
         ).run()
     except (CntkEnvError, OSError, MemoryError) as error:
         result = {"status": "fail", "message": str(error) or "there is not enough memory"}
+    except Exception as error:
+        message = f"the model may be damaged, since the converter failed on it with {error!r}"
+        result = {"status": "fail", "message": message}
     (folder / "result.json").write_text(json.dumps(result))

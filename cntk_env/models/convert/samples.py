@@ -1,6 +1,5 @@
 """The batches that CNTK and ONNX are compared on. Each maps an input's uid to an array."""
 
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -114,10 +113,12 @@ def _read(path: Path, shown: list[Facts]) -> list[Any]:
     try:
         with numpy.load(path) as archive:
             arrays = dict(archive)
-    except (ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+    except Exception as error:  # zipfile, zlib and numpy each have errors of their own
         raise CntkEnvError(
-            f"{path} is not an .npz file of plain arrays, as numpy.savez writes it"
-        ) from error
+            f"{path} is not an .npz file of plain arrays, as numpy.savez writes it: {error}"
+        ) from None
+    if others := [name for name, array in arrays.items() if not isinstance(array, numpy.ndarray)]:
+        raise CntkEnvError(f"{path} holds {others[0]}, which is not an array")
     names = [each["name"] for each in shown]
     if len(arrays) == len(names) == 1:
         return [*arrays.values()]

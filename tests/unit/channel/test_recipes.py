@@ -42,7 +42,7 @@ def test_a_windows_stack_is_made_of_windows_packages_that_each_have_a_test():
         )
 
 
-def test_a_changed_source_changes_the_keys_of_its_package_and_of_the_recipes_package_alone(tmp_path):
+def test_a_changed_source_changes_the_keys_of_its_package_and_of_the_recipes_alone(tmp_path):
     recipes.copy_tree(catalog.INPUTS, tmp_path)
     recipes.copy_tree(catalog.PACKAGE, tmp_path / "cntk_env")
     code = (

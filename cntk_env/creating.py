@@ -1,0 +1,136 @@
+"""Makes an environment: settles what it holds and where, builds what is missing, and installs."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cntk_env import catalog, environments
+from cntk_env.catalog import Variant
+from cntk_env.channel.build import build
+from cntk_env.environments import conda, interpreters, locate, venv
+from cntk_env.environments.base import Environment, is_unfinished, require_vacant
+from cntk_env.errors import UsageError
+from cntk_env.gpu import choosing, driver
+from cntk_env.projects import choices, installing, plan, reading
+from cntk_env.projects.reading import Project
+from cntk_env.shipping import wheelhouse
+from cntk_env.state import toolchain
+from cntk_env.state.home import Home
+from cntk_env.system import files, require_linux
+from cntk_env.system.progress import step
+from cntk_env.upkeep import upgrading
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asks for. None leaves the choice to us."""
+
+    name: str | None = None
+    prefix: Path | None = None
+    is_virtual: bool = False
+    python: str | None = None  # a version; for a virtual environment, also a path
+    release: str | None = None
+    device: str | None = None
+    cuda: str | None = None
+    full: bool = False
+    project: Path | None = None
+
+
+@dataclass(frozen=True)
+class Created:
+    environment: Environment
+    name: str | None  # by which conda finds it
+    changes: list[str]  # how it differs from the project's file
+
+
+def _variant(request: Request, python: str) -> Variant:
+    plain = Variant(request.release or catalog.default("release"), python, "cpu")
+    if request.device == "cpu":
+        return plain
+    insist = request.device == "gpu"
+    return choosing.choose_variant(driver.probe(), python, request.release, request.cuda, insist)
+
+
+def _with_conda(
+    home: Home, request: Request, python: str, prefix: Path, project: Project | None
+) -> tuple[Environment, plan.Plan]:
+    if "/" in python:
+        raise UsageError("--python takes a path only with --venv; give a version, such as 3.6")
+    variant, full = _variant(request, python), request.full
+    require_vacant(prefix)
+    packages, specs = variant.packages(full), variant.specs(full)
+    if project and plan.wants_keras(project) and not full:
+        packages, specs = variant.packages(full=True), [*specs, "cntk-keras"]
+    with home.locked() as locked:
+        build(locked, [(package, variant) for package in packages])
+    planned = plan.make(home, project, variant, specs) if project else plan.Plan()
+    specs += [*planned.conda, "pip"] if project else []
+    with home.locked() as locked:
+        client = toolchain.client(locked)
+        with step(f"Creating {prefix} with {client.name}"):
+            return conda.create(locked, client, prefix, specs, variant.pip_specs(full)), planned
+
+
+def _with_pip(
+    home: Home, request: Request, python: str, prefix: Path, project: Project | None
+) -> tuple[Environment, plan.Plan]:
+    require_linux("--venv")
+    given = None if python[:1].isdigit() and "/" not in python else interpreters.inspect(python)
+    variant = _variant(request, given.version if given else python)
+    wheelhouse.require_wheels_exist(variant)
+    require_vacant(prefix)
+    with home.locked() as locked:
+        build(locked, [(variant.stack, variant)])
+    planned = plan.make(home, project, variant, variant.specs(False)) if project else plan.Plan()
+    if planned.conda:
+        raise UsageError(f"{request.project} asks for conda's {planned.conda[0]}; leave --venv out")
+    with home.locked() as locked:
+        interpreter = given or interpreters.obtain(locked, variant.python)
+        pins = wheelhouse.write_wheels(locked, variant, home / "wheels")
+        specs = pins + venv.extras(variant, request.full)
+        return venv.create(locked, prefix, interpreter, variant, specs), planned
+
+
+def _filled_in(request: Request, project: Project) -> Request:
+    """Takes from the project what the user has left open."""
+    given = choices.Choices(request.release, request.device, request.python)
+    chosen, name = choices.choose(project, given), request.name
+    if name is None and project.name and locate.is_name(project.name):
+        name = project.name
+    return replace(
+        request, name=name, release=chosen.release, device=chosen.device, python=chosen.python
+    )
+
+
+def _takes_full(request: Request, found: Environment) -> bool:
+    """Tells whether --full is to add its packages to an environment that exists."""
+    if not request.full or request.project or not found.stack or is_unfinished(found.prefix):
+        return False
+    present = found.variant
+    asked = request.release, request.python, request.device, request.cuda
+    has = present.release, present.python, present.device, present.cuda
+    if any(wish and wish != fact for wish, fact in zip(asked, has, strict=True)):
+        raise UsageError(
+            f"{found.prefix} has {found.title}; to add --full to it, give no other option"
+        )
+    return True
+
+
+def create(home: Home, request: Request) -> Created:
+    catalog.require_supported_machine()
+    project = None
+    if request.project:
+        require_linux("--from")
+        project = reading.read(home, request.project)
+        request = _filled_in(request, project)
+    python, name = request.python or catalog.default("python"), None
+    if not request.prefix:
+        name = "cntk-py" + "".join(filter(str.isalnum, python))
+        name = name if request.name is None else request.name
+    prefix = files.absolute(request.prefix or locate.place_for(home, name or ""))
+    if _takes_full(request, existing := environments.at(prefix)):
+        return Created(upgrading.upgrade(existing, full=True), name, [])
+    install = _with_pip if request.is_virtual else _with_conda
+    environment, planned = install(home, request, python, prefix, project)
+    if project:
+        environment = installing.complete(home, environment, project, planned)
+    return Created(environment, name, planned.changes)

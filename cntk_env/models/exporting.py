@@ -1,0 +1,86 @@
+"""Checks a request to export, and has the converter carry it out in a process of its own."""
+
+import os
+import subprocess
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cntk_env import catalog
+from cntk_env.errors import CntkEnvError, UsageError
+from cntk_env.models import kinds, pruning, tools
+from cntk_env.models.network import Network
+from cntk_env.state.home import Home
+from cntk_env.system import files, process, require_linux
+
+CONVERTER = catalog.PACKAGE / "models/convert/__main__.py"
+PATIENCE = 10  # seconds for the converter to end when it is told to
+
+
+@dataclass(frozen=True)
+class Request:
+    output: Path
+    outputs: list[str]
+    sample: Path | None
+    tolerance: float | None
+    overwrite: bool
+
+
+def _check(file: kinds.ModelFile, request: Request) -> None:
+    """Refuses what can be refused before anything is installed."""
+    output = request.output
+    if output.suffix.lower() not in (".onnx", ".model"):
+        raise UsageError("the name after --output must end in .onnx or .model")
+    if output.name.encode("utf-8", "replace") != os.fsencode(output.name):
+        raise UsageError("the name after --output is not UTF-8, and ONNX opens no other")
+    if not output.parent.is_dir() or output.is_dir():
+        raise CntkEnvError(f"{output} is a folder, or is in none that exists")
+    if output.exists() and output.samefile(file.path):
+        raise CntkEnvError("--output names the model itself; choose another name")
+    if os.path.lexists(output) and not request.overwrite:
+        raise CntkEnvError(f"{output} exists, and was left as it is; --overwrite replaces it")
+    if request.sample and not request.sample.is_file():
+        raise CntkEnvError(f"the sample {request.sample} is no file")
+    if file.kind != "v1":
+        pruning.picked(Network(file.entries), request.outputs)
+
+
+def _convert(libraries: Path, folder: Path, variables: dict[str, str]) -> Any:
+    command: list[str | Path] = [Home.locate() / "toolchain/bin/python", "-I", CONVERTER]
+    child = subprocess.Popen([*command, libraries, folder], env=variables, stdin=subprocess.DEVNULL)
+    try:
+        status = child.wait()
+    finally:
+        child.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(PATIENCE)
+        child.kill()
+    if not (folder / "result.json").exists():
+        outcome = process.Outcome(status, "", "", 0)
+        hint = ", as happens when memory runs out" if outcome.crash == "SIGKILL" else ""
+        raise CntkEnvError(f"the converter {outcome.failure}{hint}")
+    return files.read_json(folder / "result.json")
+
+
+def export(file: kinds.ModelFile, request: Request, name: str | None, prefix: Path | None) -> Any:
+    """The name or prefix is that of the environment whose CNTK is asked."""
+    require_linux("`model export`")
+    _check(file, request)
+    # It is beside the result, which can thus be moved into place when it has been proved.
+    with (
+        process.interrupted_when_told_to_end(),
+        tempfile.TemporaryDirectory(prefix=".cntk-export-", dir=request.output.parent) as place,
+        Home.locate().runners_locked(),
+    ):
+        folder = Path(place).absolute()
+        environment = tools.existing_cntk(name, prefix) or tools.make_cntk()
+        reference, libraries = tools.reference(environment, folder), tools.onnx_folder()
+        job = {key: str(x) if isinstance(x, Path) else x for key, x in vars(request).items()}
+        job |= {"python": reference.python, "file": str(file.path)}
+        files.write_json(folder / "job.json", job)
+        found = _convert(libraries, folder, reference.variables)
+    if found["status"] != "ok":
+        raise CntkEnvError(found["message"])
+    return found
