@@ -20,7 +20,8 @@ NETWORK = re.compile(r"PIP_.*|.*_PROXY|SSL_CERT_.*|.*_CA_BUNDLE", re.I)
 LAST_RELEASE = "5bafb7d"
 NEWEST = "3.14"  # the newest Python that the packages are built for
 # What scripts/set-up installs, which it can only as root.
-FROM_APT = "bwrap chromium curl fish g++ gcc ip qemu-x86_64 ssh tcsh valgrind wine zsh".split()  # noqa: SIM905
+FROM_APT = ["bwrap", "chromium", "curl", "fish", "g++", "gcc", "ip", "openssl", "qemu-x86_64"]
+FROM_APT += ["ssh", "strace", "tcsh", "valgrind", "wine", "zsh"]
 
 
 def needs_root(why):
@@ -43,15 +44,11 @@ def needs_namespaces():
 def last_release(folder):
     """Unpacks the source of the release whose names and files must keep working."""
     folder.mkdir(parents=True)
-    git = ["git", "-c", "safe.directory=*", "-C", ROOT]
-    run(
-        "tar",
-        "-x",
-        "-C",
-        folder,
-        input=subprocess.check_output([*git, "archive", LAST_RELEASE]),
-        text=False,
-    )
+    git = ["git", "-c", "safe.directory=*", "-C", ROOT, "archive", LAST_RELEASE]
+    archive = subprocess.run(git, capture_output=True)
+    if archive.returncode:  # in CI, a test that is left out fails the run
+        pytest.skip(f"this clone lacks commit {LAST_RELEASE}; `git fetch --unshallow` brings it")
+    run("tar", "-x", "-C", folder, input=archive.stdout, text=False)
     return folder
 
 

@@ -49,6 +49,11 @@ def load() -> Catalog:
     return cast(Catalog, convert(Catalog, document(), "catalog.yaml"))
 
 
+def pins(purpose: str) -> list[str]:
+    """Lists the exact versions of the "toolchain", or of the "converter"."""
+    return list(read_yaml(RECIPES / "pins.yaml")[purpose])
+
+
 @dataclass(frozen=True)
 class Release:
     """What a CNTK release asks of a GPU and its driver, with one CUDA and on this system."""

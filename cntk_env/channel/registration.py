@@ -17,7 +17,7 @@ class Entry:
     name: str
     file: Path
     folder: Path
-    holds_conda_forge: bool  # as release 0.1.0 wrote it
+    holds_conda_forge: bool  # an older form, which `renew` replaces
 
 
 def entries() -> list[Entry]:

@@ -23,7 +23,7 @@ FIRST_NUMBER = 1000 * (100 * _RELEASE.major + _RELEASE.minor)
 _IS_BUNDLED = catalog.RECIPES.is_relative_to(catalog.OWN_PREFIX / "share")
 FIRST_LATER_NUMBER = FIRST_NUMBER if _IS_BUNDLED else FIRST_NUMBER + 1000
 SUBDIRS = (LINUX_64, WIN_64, "noarch")
-# Release 0.1.0 writes no r before the number, and so cannot see or outbid later builds.
+# Stored channels also hold builds with no r before the number.
 FILE_NAME = re.compile(r"(?P<start>[\w.-]+)h(?P<key>\w{8})_r?(?P<number>\d+)\.conda")
 # What a solver reads of a package's record. It needs the first five.
 FIELDS = {"name": str, "version": str, "build": str, "build_number": int, "depends": list}

@@ -1,5 +1,6 @@
 """What the model commands need: a CNTK to ask, and ONNX's own libraries."""
 
+import hashlib
 import os
 import tempfile
 from contextlib import suppress
@@ -17,7 +18,6 @@ from cntk_env.state.home import Home
 from cntk_env.system import host, trees
 from cntk_env.system.progress import step
 
-ONNX = ["onnx==1.24.*", "onnxruntime==1.32.*"]
 OWN_CNTK, FINISHED = "runners/cntk-1", "conda-meta/cntk-env-finished"
 
 
@@ -59,26 +59,18 @@ def reference(environment: Environment, folder: Path) -> Reference:
 
 def onnx_folder() -> Path:
     """Returns a folder with ONNX's libraries, for the toolchain's Python."""
-    unlocked = Home.locate()
-    folder = unlocked / "runners" / "-".join(spec.replace("==", "-").rstrip(".*") for spec in ONNX)
+    unlocked, pins = Home.locate(), catalog.pins("converter")
+    folder = unlocked / "runners" / f"onnx-{hashlib.sha256(str(pins).encode()).hexdigest()[:8]}"
     if folder.exists() and (unlocked / "toolchain/bin/python").exists():
         return folder
     with unlocked.locked() as home:
         toolchain.ensure(home)
         if not folder.exists():
             draft = tempfile.mkdtemp(dir=home / "work")
-            command = [
-                "-m",
-                "pip",
-                "install",
-                "--no-compile",
-                "--only-binary",
-                ":all:",
-                "--target",
-                draft,
-            ]
+            command = ["-m", "pip", "install", "--no-compile", "--no-deps", "--target", draft]
+            command += ["--only-binary", ":all:"]
             with step("Installing ONNX and onnxruntime"):
-                toolchain.run(home, [*command, *ONNX], home.new_log("onnx"), "install ONNX")
+                toolchain.run(home, [*command, *pins], home.new_log("onnx"), "install ONNX")
             folder.parent.mkdir(exist_ok=True)
             Path(draft).rename(folder)
     return folder

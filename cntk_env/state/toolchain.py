@@ -14,9 +14,6 @@ from cntk_env.system import LINUX_64, files, host, process, trees
 from cntk_env.system.progress import step
 from cntk_env.system.protocol import Command
 
-# The workers call these programs' Python interfaces, so each is held to one minor version.
-SPECS = ["python=3.12", "conda=26.7", "conda-build=26.3", "py-rattler=0.26", "pip=26"]
-SPECS += ["virtualenv>=21.14", "conda-pack"]
 WORKERS = catalog.PACKAGE / "workers"
 # Every variable of conda's, but for those that set mirrors, proxies and certificates.
 USERS_SETTING = re.compile("CONDA_(?!CHANNEL_ALIAS|SSL_|CLIENT_SSL_|REMOTE_|OFFLINE|OVERRIDE_CUDA)")
@@ -32,9 +29,9 @@ def ensure(home: LockedHome) -> None:
         if folder.is_dir() and not (folder / "info/repodata_record.json").exists():
             trees.delete(folder)
 
-    prefix = home / "toolchain"
+    prefix, specs = home / "toolchain", catalog.pins("toolchain")
     stamp = prefix / "conda-meta/cntk-env-toolchain"
-    if stamp.exists() and files.read_json(stamp) == SPECS:
+    if stamp.exists() and files.read_json(stamp) == specs:
         (cache,) = catalog.read_yaml(prefix / ".condarc")["pkgs_dirs"][-1:]
         if Path(cache).resolve() == (home / "pkgs").resolve():  # else the state folder has moved
             return
@@ -45,21 +42,21 @@ def ensure(home: LockedHome) -> None:
     with step("Installing conda-build"):
         if client := clients.users_client(home):
             options = ["--no-pyc"] if client.name == "micromamba" else []
-            client.unlisted().install(prefix, SPECS, log, options=options)
+            client.unlisted().install(prefix, specs, log, options=options)
         else:
-            _bootstrap(home, log)
+            _bootstrap(home, specs, log)
     folders = {"envs_dirs": [str(home / "envs")], "pkgs_dirs": [str(home / "pkgs")]}
     files.write_json(prefix / ".condarc", {"channels": ["conda-forge"], **folders})
-    files.write_json(stamp, SPECS)
+    files.write_json(stamp, specs)
 
 
-def _bootstrap(home: LockedHome, log: Path) -> None:
+def _bootstrap(home: LockedHome, specs: list[str], log: Path) -> None:
     if not importlib.util.find_spec("rattler"):
         raise CntkEnvError(NO_CLIENT)
     cache = home / "work" / "bootstrap"
     paths = [Path(sys.executable), WORKERS / "bootstrap.py", home / "toolchain", cache]
     try:
-        process.run_logged([*paths, *SPECS], log, "install conda", os.environ)
+        process.run_logged([*paths, *specs], log, "install conda", os.environ)
     finally:
         trees.delete(cache)
 

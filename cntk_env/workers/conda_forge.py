@@ -13,10 +13,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+import conda_patches
 import rattler
-from conda.base import constants
 
-USERS_FILES, constants.SEARCH_PATH = constants.SEARCH_PATH, ("$CONDARC",)
+USERS_FILES = conda_patches.hide_users_settings()
 
 from conda.base.context import context, reset_context  # noqa: E402
 from conda.core.subdir_data import SubdirData  # noqa: E402

@@ -14,9 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import conda_forge
-import shared_cache
-import shortcuts
-import unpacking
+import conda_patches
 from conda.core.package_cache_data import ProgressiveFetchExtract
 from conda.models.channel import Channel
 from conda.models.records import PackageRecord
@@ -31,7 +29,7 @@ def mirror(packages: list[dict[str, Any]], folder: Path) -> None:
         source = Channel(f"conda-forge/{package['subdir']}")
         url = conda_forge.address(package["subdir"], package["fn"])
         records.append(PackageRecord(**package | {"channel": source, "url": url}))
-    with shared_cache.lock():
+    with conda_patches.cache_lock():
         ProgressiveFetchExtract(records).execute()
     conda_forge.add_to_index(packages, folder)
     for package in packages:
@@ -41,7 +39,7 @@ def mirror(packages: list[dict[str, Any]], folder: Path) -> None:
 
 def publish(croot: Path, channel: Path) -> None:
     """Moves what conda-build made into the channel, where conda-index then lists it."""
-    with shared_cache.lock():
+    with conda_patches.cache_lock():
         for package in croot.glob("*/*.conda"):
             folder = channel / package.parent.name
             Path(shutil.move(package, folder / "draft")).replace(folder / package.name)
@@ -55,9 +53,9 @@ def build(job_file: Path) -> None:
     channel = Path(job["channel"])
     os.chdir(work)
     conda_forge.keep_only_the_way_to_conda_forge(work)
-    shared_cache.guard()
-    shortcuts.take()
-    unpacking.limit_to(job["unpack"])
+    conda_patches.share_the_cache()
+    conda_patches.take_shortcuts()
+    conda_patches.unpack_only(job["unpack"])
     packages = conda_forge.solve(job["native_requirements"], channel)
     packages += conda_forge.solve(job["foreign_requirements"], None, job["platform"])
     shutil.rmtree(work / "mirror", ignore_errors=True)  # of the step before

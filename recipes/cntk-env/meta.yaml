@@ -36,7 +36,7 @@ requirements:
     - platformdirs
     - ruamel.yaml
     - pyelftools  # [linux]
-    - wheel  # [linux]
+    - wheel ==0.48.0  # [linux]
     - distlib  # [win]
     - pefile  # [win]
   host:  # [win]

@@ -10,7 +10,7 @@ for name in $PATCHES; do
 done
 cp -r "$SRC_DIR/guards" cntk/_guards
 rm -r cntk/_guards/native # libcntk compiles it
-printf '\n\nfrom . import _guards\n' >>cntk/__init__.py
+printf '\n\nfrom ._guards import install as _installed\n' >>cntk/__init__.py
 
 site=$SP_DIR ours=("$SRC_DIR"/startup/{_cntk_site.py,cntk.pth})
 if [ "$target_platform" = win-64 ]; then

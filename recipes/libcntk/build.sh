@@ -18,7 +18,7 @@ compile() { # SONAME OPTION_OR_SOURCE...
   mkdir "$1"
   (cd "$1" && "$CC" -O2 -Wall -Werror -fPIC -fexceptions -fopenmp -c "${@:2}")
   # Linked without -fopenmp: the runtime is the one that CNTK has loaded, Intel's.
-  "$CC" -shared -s "$1"/*.o -o "$deps/$1" -Wl,-soname,"$1" -ldl
+  "$CC" -shared -s "$1"/*.o -o "$deps/$1" -Wl,-soname,"$1",--as-needed -ldl -lstdc++
 }
 
 redirect() { # LIBRARY SYMBOL OURS: for that library's calls alone
@@ -37,13 +37,13 @@ operations=(-DSTABLE_SIGMOID=26 -DSUM=36)
 [ "$PKG_VERSION" != 2.5.1 ] || operations=(-DSTABLE_SIGMOID=24 -DSUM=32)
 # The first -f keeps CNTK's rounding, and the second lets loops with a choice in them be vectorised.
 compile libcntk-tuning.so "${operations[@]}" -ffp-contract=off -fno-trapping-math \
-  "$SRC_DIR"/engine/*.c
+  "$SRC_DIR"/engine/{code_path,elementwise,huge_pages,sums,tensors,threads}.c
 # First in each list, so that MKLML and CNTK find our functions before their own.
 patchelf --add-needed libcntk-tuning.so "$lib"/libCntk.{Core,Math}-*.so
 redirect "$lib"/libCntk.Core-*.so _ZNSt6thread20hardware_concurrencyEv cntk_env_threads
 redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array
 
-compile libcntk-guards.so "$SRC_DIR"/guards_native/*.c
+compile libcntk-guards.so "$SRC_DIR"/guards_native/{locale.c,scan.c,saving.cpp}
 unversioned=()
 for name in setlocale c32rtomb mbrtoc32 wcstombs mbstowcs strto{d,f} vs{n,w}printf __vs{n,w}printf_chk; do
   unversioned+=(--clear-symbol-version "$name")
@@ -53,6 +53,15 @@ for library in "$lib"/*.so; do
   patchelf --add-needed libcntk-guards.so "${unversioned[@]}" "$library"
   patchelf --rename-dynamic-symbols names.txt "$library"
 done
+redirect "$lib"/libCntk.Core-*.so write cntk_env_write
+
+# A function of ours that has a wrong name would never be called, and nobody would notice.
+defined() { "$NM" -D --defined-only "$@" | awk '$2 ~ /[TW]/ { print $3 }' | sort -u; }
+comm -23 <(defined "$deps"/libcntk-*.so | grep -E '^_ZNK?(4CNTK|9Microsoft)') <(defined "$lib"/*.so) >unknown.txt
+if grep . unknown.txt; then
+  echo "CNTK $PKG_VERSION has no such functions." >&2
+  exit 1
+fi
 
 if [ "$device" = gpu ]; then
   compile libcntk-nvml.so "$SRC_DIR/gpu_access/nvml.c"
@@ -71,4 +80,4 @@ if [ "$device" = gpu ]; then
 fi
 
 # shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
-patchelf --set-rpath '$ORIGIN:$ORIGIN/../deps:$ORIGIN/../..' "$lib"/*.so
+patchelf --set-rpath '$ORIGIN:$ORIGIN/../deps:$ORIGIN/../..' "$lib"/*.so "$deps"/libcntk-{guards,tuning}.so

@@ -34,6 +34,7 @@ build:
 requirements:
   build:
     - {{ compiler("c") }}  # [linux]
+    - {{ compiler("cxx") }}  # [linux]
     - {{ stdlib("c") }}  # [linux]
     - patchelf {{ patchelf }}.*  # [linux]
   run:

@@ -1,7 +1,5 @@
-"""Guards the places where users' arrays, file names, text and threads reach CNTK's C++.
+"""Guards the places where users' arrays, files and threads reach CNTK's C++.
 
-It is installed as cntk._guards, and the last line of cntk/__init__.py imports it. Each module
-wraps a few of CNTK's functions as it is imported, so one text serves every release and Python.
+It is installed as cntk._guards, and the last line of cntk/__init__.py imports its module install.
+The modules that read and write files import nothing of CNTK's, and can be tested without it.
 """
-
-from . import arrays, evaluation, former_modules, model_files, readers, threads

@@ -26,6 +26,8 @@ ONLY_ON_A_GPU = [
 
 def add_to(error, owner):
     # type: (Exception, Any) -> None
+    if isinstance(error, OSError):  # a save of ours, which names its cause
+        return
     if isinstance(owner, (cntk.io.MinibatchSource, cntk.train.TrainingSession)):
         readers.explain(error, readers.files_of(owner) or None)
     message = str(error)

@@ -1,30 +1,39 @@
 """CNTK's text format. Its reader stops at a blank line, and says only that there was an error."""
 
+import codecs
+import os
 import re
 import warnings
 
-from .text_files import InputFile, has_blank_line, shown
+from .indexed_lines import IndexedLines, has_blank_line
+from .text_files import shown, without_marks
 
 MYPY = False
 if MYPY:
-    from typing import Any, Iterator, List, Optional, Tuple
+    from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 NUMBER = b"[-+]?\\d+(\\.(\\d+([eE][-+]?\\d+)?)?|[eE][-+]?\\d+)?$"
-WITH_A_COMMA = b"(\\d+:)?[-+]?\\d+(,\\d+)?([eE][-+]?\\d+)?$"
-THOUSANDS = b"(\\d+:)?[-+]?[1-9]\\d{0,2},\\d{3}$"
+# A comma that cannot be one between thousands, as that in 1,234 could.
+DECIMAL_COMMA = b"\\d,(?:\\d{1,2}(?!\\d)|\\d{4})|\\d{4},\\d|(?<!\\d)0\\d*,\\d|,\\d+[eE]"
 
 
-class TextFormatFile(InputFile):
-    can_be_checked_later = True
-
-    def __init__(self, name, streams):
-        # type: (Any, List[Any]) -> None
-        self.streams = {
-            _as_bytes(each.m_stream_alias or each.m_stream_name): (each.m_dim, each.m_is_sparse)
-            for each in streams
-        }
-        self.has_decimal_commas = False
+class TextFormatFile(IndexedLines):
+    def __init__(self, name, streams, has_main_stream):
+        # type: (Any, Dict[bytes, Tuple[int, bool]], bool) -> None
+        """Each stream's name in the file leads to its size, and to whether it is sparse."""
         super(TextFormatFile, self).__init__(name)
+        self.streams, self.has_main_stream = streams, has_main_stream
+        self.has_decimal_commas = False
+        self.forgives_errors = False  # then CNTK reads on past a bad row, and that must stay so
+
+    def prepare(self):
+        # type: () -> None
+        self.is_unchecked = os.path.isfile(self.name) and not self.has_foreign_lines()
+        super(TextFormatFile, self).prepare()
+
+    def is_numbered_by_line(self, first_row):
+        # type: (bytes) -> bool
+        return first_row.startswith(b"|")
 
     def _samples(self, line):
         # type: (bytes) -> Iterator[Tuple[bytes, List[bytes]]]
@@ -33,31 +42,69 @@ class TextFormatFile(InputFile):
             if words and words[0] in self.streams:
                 yield words[0], words[1:]
 
+    def _in_a_stream(self, pattern):
+        # type: (bytes) -> Any
+        names = b"|".join(map(re.escape, self.streams))
+        return re.compile(b"\\|(?:" + names + b")[ \\t][^|\\n]*?(?:" + pattern + b")")
+
+    def _too_few_values(self):
+        # type: () -> List[Any]
+        """Finds samples that have a comma, and that would be whole if it stood between values."""
+        patterns = []
+        for name, (size, is_sparse) in self.streams.items():
+            if not is_sparse and size > 1:
+                whole = ("(?:[ \\t]+[^\\s|]+){%d}" % size).encode()
+                patterns.append(b"\\|" + re.escape(name) + b"(?!" + whole + b")[ \\t][^|\\n,]*,")
+        return [re.compile(pattern) for pattern in patterns]
+
     def _commas_are_decimal(self):
         # type: () -> bool
         """They are not where they could as well separate values, or thousands."""
-        is_proved = False
-        for _, line in self.lines():
-            for name, values in self._samples(line):
-                size, is_sparse = self.streams[name]
-                commas = [value for value in values if b"," in value]
-                if commas and not is_sparse and len(values) != size:
+        point, proof = self._in_a_stream(b"\\."), self._in_a_stream(DECIMAL_COMMA)
+        too_few, is_proved = self._too_few_values(), False
+        for block in self.blocks():
+            if b"." in block and point.search(block):
+                return False
+            if b"," in block:
+                if any(pattern.search(block) for pattern in too_few):
                     return False
-                if not all(re.match(WITH_A_COMMA, value) for value in values):
-                    return False
-                is_proved = is_proved or not all(re.match(THOUSANDS, value) for value in commas)
+                is_proved = is_proved or bool(proof.search(block))
         return is_proved
+
+    def _has_comma(self, block):
+        # type: (bytes) -> bool
+        return (
+            b"," in block
+            and not self.forgives_errors
+            and bool(self._in_a_stream(b",").search(block))
+        )
+
+    def _has_inner_mark(self, block):
+        # type: (bytes) -> bool
+        is_possible = codecs.BOM_UTF8[:1] in block and not self.forgives_errors
+        return is_possible and b"\n" + codecs.BOM_UTF8 in block
+
+    def is_untidy_at_its_ends(self):
+        # type: () -> bool
+        """Most files that need cleaning show it there, and need not be indexed in vain."""
+        return self._has_comma(self.start()) or has_blank_line(self.end()[-100:].lstrip())
 
     def needs_cleaning(self):
         # type: () -> bool
-        if self.is_unchecked and self.is_plain("ctf"):
+        is_untidy = self.has_foreign_lines()
+        if not is_untidy and self.is_plain("ctf"):
             return False
-        names = b"|".join(map(re.escape, self.streams))
-        comma_in_a_stream = re.compile(b"\\|(?:" + names + b")[ \\t][^|\\n,]*,")
-        has_commas = is_untidy = self.has_foreign_lines()
+        first_row = next(self.lines(), (0, b""))[1]
+        # It does pass over a line that lacks the stream which defines the minibatch's size.
+        is_by_line = self.is_numbered_by_line(without_marks(first_row).lstrip())
+        self.skips_blank_lines = self.has_main_stream and is_by_line
+        has_commas = False
         for block in self.blocks():
-            is_untidy = is_untidy or has_blank_line(block)
-            has_commas = has_commas or bool(b"," in block and comma_in_a_stream.search(block))
+            is_untidy = is_untidy or (not self.skips_blank_lines and has_blank_line(block))
+            is_untidy = is_untidy or self._has_inner_mark(block)
+            has_commas = has_commas or self._has_comma(block)
+            if has_commas and is_untidy:
+                break
         self.has_decimal_commas = has_commas and self._commas_are_decimal()
         if self.has_decimal_commas:
             warnings.warn(
@@ -65,20 +112,19 @@ class TextFormatFile(InputFile):
             )
         return is_untidy or self.has_decimal_commas
 
-    def _mended(self, line):
+    def mended(self, block):
         # type: (bytes) -> bytes
+        block = block if self.forgives_errors else without_marks(block)
         if not self.has_decimal_commas:
-            return line
-        return re.sub(b"(?<=\\d),(?=\\d)", b".", line)
-
-    def cleaned(self):
-        # type: () -> Iterator[bytes]
-        return (self._mended(line) + b"\n" for _, line in self.lines())
+            return block
+        if any(b"," in name or b"." in name for name in self.streams):
+            return re.sub(b"(?<=\\s)[-+\\d:]+,", lambda found: found.group()[:-1] + b".", block)
+        return block.replace(b",", b".")
 
     def _faults(self, line):
         # type: (bytes) -> Iterator[str]
         samples = list(self._samples(line))
-        if not re.match(b"\\d*\\s*\\|", line):
+        if not re.match(b"\\d*\\s*\\|", without_marks(line)):
             yield "it must start with | or with a sequence's number, and is %s" % shown(line)
         if not samples:
             yield "it has none of the streams %s" % ", ".join(map(shown, sorted(self.streams)))
@@ -107,11 +153,6 @@ class TextFormatFile(InputFile):
         ):
             return None
         for number, line in self.lines():
-            for fault in self._faults(self._mended(line)):
+            for fault in self._faults(self.mended(line)):
                 return self.at_line(number, fault)
         return None
-
-
-def _as_bytes(text):
-    # type: (Any) -> Any
-    return text if isinstance(text, bytes) else text.encode("utf-8")

@@ -65,7 +65,7 @@ def _eval(self, arguments=None, outputs=None, device=None, as_numpy=True):
         return result
 
     results = dict.fromkeys(signature.outputs)
-    with turn_of(self).lock:
+    with turn_of(self).lock():
         _cntk_py.Function__forward(self, values, results, device, set())
         for output, value in results.items():
             results[output] = _cntk_py.NDArrayView_to_ndarray(_cntk_py.Value_data(value))

@@ -1,16 +1,19 @@
 """Tells why some bytes are no model. CNTK itself aborts on some, and misnames the rest."""
 
+import mmap
+import os
 import re
+from contextlib import closing, contextmanager
 
 MYPY = False
 if MYPY:
-    from typing import Any, Optional, Set, Tuple
+    from typing import Any, Iterator, Optional, Set, Tuple
 
 V1_START, V1_END = b"B\0C\0N\0\0\0", b"E\0C\0N\0\0\0"
 LARGE_START = b"ktnc"  # of a model of over 2 GB
 DICTIONARY = b"(\x08[\x01\x02])?(?=\x12[\x80-\xff]*[\x00-\x7f]\x0a)"
 MODEL_KEYS = {b"root", b"inputs", b"primitive_functions", b"type", b"uid", b"version"}
-ONNX = b"\x08[\x01-\x20][\x12\x1a\x22\x32\x3a\x42]"
+ONNX = b"\x08[\x01-\x20][\x12\x1a\x22\x28\x32\x3a\x42]"
 CUT_SHORT = "is cut short or damaged. Copy or download it again"
 NO_MODELS = [
     (b"$", "is empty"),
@@ -65,3 +68,28 @@ def fault(data, wanted):
             else "is a trainer's state. The model has that name without .ckp"
         )
     return None if keys and keys >= MODEL_KEYS else CUT_SHORT
+
+
+@contextmanager
+def contents(name):
+    # type: (Any) -> Iterator[Any]
+    if not os.path.getsize(name):
+        yield b""
+        return
+    with open(name, "rb") as stream:
+        with closing(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)) as data:
+            yield data
+
+
+def is_cut_short(name):
+    # type: (Any) -> bool
+    """Tells whether a file that CNTK has just written ends inside one of its protobuf fields."""
+    with contents(name) as data:
+        if data[:4] in (V1_START[:4], LARGE_START):
+            return False
+        place = 0
+        while place < len(data):
+            start, end = _field(data, place)
+            is_number = bytearray(data[place : place + 1])[0] & 7 == 0
+            place = start if is_number else end
+        return place != len(data) or not place

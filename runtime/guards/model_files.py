@@ -1,16 +1,14 @@
-"""Saving and loading: the right file is used, and an error names it and the cause."""
+"""Loading: the right file is used, and an error names it and the cause."""
 
 import functools
-import mmap
 import os
 import re
 import threading
-from contextlib import closing
 
 import cntk
 from cntk.internal import _UDFDeserializeCallbackWrapper, is_byte_buffer
 
-from . import file_kinds, paths
+from . import drafts, file_kinds, paths
 from .wrapping import around, around_native, first_line
 
 MYPY = False
@@ -29,12 +27,9 @@ def _require(name, data, wanted):
 
 def _require_of_file(name, wanted):
     # type: (Any, str) -> None
-    if not os.path.isfile(name):  # a pipe can be read only once
-        return
-    if not os.path.getsize(name):
-        _require(name, b"", wanted)
-    with open(name, "rb") as stream:
-        with closing(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)) as data:
+    drafts.complete(os.path.dirname(name))
+    if os.path.isfile(name):  # a pipe can be read only once
+        with file_kinds.contents(name) as data:
             _require(name, data, wanted)
 
 
@@ -96,34 +91,16 @@ def _make_python_layer(original, self, inputs, name, dictionary):
         raise
 
 
-def _with_name_at(place, original, *arguments):
-    # type: (int, Any, Any) -> Any
-    return original(*[paths.for_cntk(x) if n == place else x for n, x in enumerate(arguments)])
+def _with_name_first(original, *arguments):
+    # type: (Any, Any) -> Any
+    return original(*tuple(map(paths.for_cntk, arguments[:1])) + arguments[1:])
 
 
 around(cntk.Function, "load", _load)
 around(_UDFDeserializeCallbackWrapper, "__call__", _make_python_layer)
 around_native("Function_restore", functools.partial(_restore, [""]))
 around_native("Trainer_restore_from_checkpoint", functools.partial(_restore, ["", ".ckp"]))
-for _place, _names in enumerate(
-    [
-        [
-            "Function_load",
-            "Dictionary_load",
-            "DictionaryValue_load",
-            "start_profiler",
-            "new_TensorBoardFileWriter",
-            "new_CheckpointConfig",
-        ],
-        [
-            "Function_save",
-            "Trainer_save_checkpoint",
-            "Dictionary_save",
-            "DictionaryValue_save",
-            "save_as_legacy_model",
-            "TrainingSession_restore_from_checkpoint",
-        ],
-    ]
-):
-    for _name in _names:
-        around_native(_name, functools.partial(_with_name_at, _place))
+around_native("TrainingSession_restore_from_checkpoint", functools.partial(_restore, ["", ".ckp"]))
+for _name in ["Function_load", "Dictionary_load", "DictionaryValue_load", "start_profiler"]:
+    around_native(_name, _with_name_first)
+around_native("new_TensorBoardFileWriter", _with_name_first)

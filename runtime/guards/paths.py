@@ -1,4 +1,4 @@
-"""File names, as Python and as CNTK's C++ need them. libcntk's locale.c is the other half."""
+"""File names, as Python and as CNTK's C++ need them. native/locale.c is the other half."""
 
 import os
 import sys
@@ -33,6 +33,8 @@ def for_python(name):
     # type: (Any) -> Any
     """Gives a string that open() takes in this locale."""
     name = name.__fspath__() if hasattr(name, "__fspath__") else name
+    if (b"\0" if isinstance(name, bytes) else "\0") in name:
+        raise ValueError("the file name %r has a null character" % name)
     if IS_WINDOWS:
         return name
     return as_bytes(name) if IS_PYTHON_2 else os.fsdecode(as_bytes(name))
@@ -44,8 +46,6 @@ def for_cntk(name):
     if not is_name(name):
         return name
     name = for_python(name)
-    if "\0" in name:
-        raise ValueError("the file name %r has a null character" % name)
     if IS_WINDOWS:
         return name
     encoded = as_bytes(name)

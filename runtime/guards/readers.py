@@ -13,6 +13,7 @@ MYPY = False
 if MYPY:
     from typing import Any, Iterable, List
 
+MAX_ERRORS = 10  # its place among MinibatchSource's arguments after the deserializers
 # The files' modules are imported only when they are needed, to keep `import cntk` quick.
 _files = weakref.WeakSet()  # type: Any
 
@@ -35,15 +36,25 @@ def explain(error, files=None):
             return
 
 
+def _as_bytes(text):
+    # type: (Any) -> Any
+    return text if isinstance(text, bytes) else text.encode("utf-8")
+
+
 def _open(kind, name, arguments):
     # type: (str, Any, List[Any]) -> Any
-    from . import ctf, image_map, text_files
+    from . import ctf, image_map, indexed_lines, text_files
 
     if kind == "ctf":
-        return ctf.TextFormatFile(name, arguments[1])
+        streams = {
+            _as_bytes(each.m_stream_alias or each.m_stream_name): (each.m_dim, each.m_is_sparse)
+            for each in arguments[1]
+        }
+        return ctf.TextFormatFile(name, streams, any(x.m_defines_mb_size for x in arguments[1]))
     if kind == "images":
         return image_map.ImageMap(name, arguments[2])
-    return (text_files.PlainLines if kind == "lines" else text_files.InputFile)(name)
+    kinds = {"base64": indexed_lines.IndexedLines, "labels": text_files.LabelList}
+    return kinds.get(kind, text_files.InputFile)(name)
 
 
 def _with_files(kinds, original, *given):
@@ -58,6 +69,7 @@ def _with_files(kinds, original, *given):
         if not paths.is_name(name):
             return name
         files.append(_open(kind, name, arguments))
+        files[-1].prepare()
         return files[-1].for_cntk
 
     for place, kind in kinds.items():
@@ -77,22 +89,34 @@ def _attempt(action):
     return None
 
 
+def _clean(untidy):
+    # type: (List[Any]) -> None
+    for deserializer, file in untidy:
+        file.clean()
+        deserializer["file"] = file.for_cntk
+
+
 def _new_source(original, self, deserializers, *arguments, **options):
     # type: (Any, Any, Any, Any, Any) -> None
     """A CTF file is checked beside CNTK's own pass over it, so a clean one opens no slower."""
     listed = deserializers if isinstance(deserializers, (list, tuple)) else [deserializers]
     files, untidy = files_of(listed), []  # type: List[Any], List[Any]
     unchecked = [(each, file) for each in listed for file in files_of(each) if file.is_unchecked]
+    for _, file in unchecked:
+        file.forgives_errors = bool(options.get("max_errors") or any(arguments[MAX_ERRORS:]))
+    doubtful = [pair for pair in unchecked if pair[1].is_untidy_at_its_ends()]
+    _clean([pair for pair in doubtful if pair[1].needs_cleaning()])
+    others = [pair for pair in unchecked if not pair[1].is_untidy_at_its_ends()]
     checker = threading.Thread(
-        target=lambda: untidy.extend(x for x in unchecked if x[1].needs_cleaning())
+        target=lambda: untidy.extend(pair for pair in others if pair[1].needs_cleaning())
     )
     make = functools.partial(original, self, deserializers, *arguments, **options)
     checker.start()
     error = _attempt(make)
     checker.join()
-    for deserializer, file in untidy:
-        file.clean()
-        file.is_unchecked, deserializer["file"] = False, file.for_cntk
+    _clean(untidy)
+    for file in files if len(listed) > 1 else ():
+        file.require_numbering()
     error = _attempt(make) if untidy else error
     if error:
         explain(error, files)
@@ -103,11 +127,11 @@ def _new_source(original, self, deserializers, *arguments, **options):
 for _name, _kinds in {
     "ctf_deserializer": {0: "ctf"},
     "image_deserializer": {0: "images"},
-    "base64_image_deserializer": {0: "lines"},
+    "base64_image_deserializer": {0: "base64"},
     "cbf_deserializer": {0: "any"},
     "reader_mean": {0: "any"},
     "htk_feature_deserializer": {},
-    "htk_mlf_deserializer": {1: "lines", 3: "any"},
+    "htk_mlf_deserializer": {1: "labels", 3: "any"},
     "htk_mlf_binary_deserializer": {1: "any"},
     "lattice_deserializer": {1: "any"},
 }.items():

@@ -1,17 +1,18 @@
-"""A reader's file, and the copy that CNTK reads in its place where it could not read the file."""
+"""A reader's file, and the copy that CNTK reads in its place where it could not read the file.
+
+What Microsoft's wheel reads must come out the same. So a copy keeps each line's number, by which
+several files are joined, or else remembers the first line where it could not.
+"""
 
 import atexit
 import codecs
-import ctypes
 import io
 import os
 import re
 import shutil
 import tempfile
 
-import numpy
-
-from . import paths
+from . import native_code, paths
 
 MYPY = False
 if MYPY:
@@ -29,28 +30,30 @@ def shown(data):
 
 
 class InputFile(object):
-    """CNTK can open `for_cntk` for as long as this object lives."""
-
-    can_be_checked_later = False  # while CNTK makes its index
+    """After `prepare`, CNTK can open `for_cntk` for as long as this object lives."""
 
     def __init__(self, name):
         # type: (Any) -> None
         self.name, self.for_cntk = paths.for_python(name), paths.for_cntk(name)
-        self.is_unchecked = False
+        self.is_unchecked = False  # then `needs_cleaning` is still to be asked
+        self.renumbered_from = None  # type: Optional[int]
+
+    def prepare(self):
+        # type: () -> None
         if not os.path.isfile(self.name):
             return
-        self.is_unchecked = self.can_be_checked_later and not self.has_foreign_lines()
         if not self.is_unchecked and self.needs_cleaning():
             self.clean()
         elif re.search(MISREAD, self.for_cntk):
             if paths.IS_WINDOWS:
-                self._copy(self.blocks())
+                self._copy(self._stored_blocks())
             else:
                 self._hold(open(self.name, "rb"))
 
     def clean(self):
         # type: () -> None
         self._copy(self.cleaned())
+        self.is_unchecked = False
 
     def _hold(self, stream):
         # type: (Any) -> None
@@ -75,14 +78,31 @@ class InputFile(object):
         else:  # it has no name, so not even a killed job leaves it behind
             with tempfile.TemporaryFile() as unnamed:
                 unnamed.writelines(pieces)
+                unnamed.flush()
                 self._hold(unnamed)
 
-    def blocks(self):
+    def _stored_blocks(self):
         # type: () -> Iterator[bytes]
-        """Each ends where a line does."""
         with open(self.name, "rb") as stream:
             for block in iter(lambda: stream.read(BLOCK), b""):
                 yield block + stream.readline()
+
+    def _decoded_blocks(self):
+        # type: () -> Iterator[bytes]
+        is_wide = self.start().startswith(UTF_16)
+        read_as, kept_as = ("utf-16", "utf-8") if is_wide else ("latin-1", "latin-1")
+        line_end = "\n" if b"\n" in self.start() else None
+        try:
+            with io.open(self.name, encoding=read_as, newline=line_end) as stream:
+                for text in iter(lambda: stream.read(BLOCK), ""):
+                    yield (text + stream.readline()).encode(kept_as)
+        except UnicodeError as error:
+            raise RuntimeError("%s starts as UTF-16, and is damaged: %s" % (self.name, error))
+
+    def blocks(self):
+        # type: () -> Iterator[bytes]
+        """Each ends where a line does, and is in the encoding that CNTK reads."""
+        return self._decoded_blocks() if self.has_foreign_lines() else self._stored_blocks()
 
     def start(self):
         # type: () -> bytes
@@ -97,27 +117,32 @@ class InputFile(object):
 
     def is_plain(self, kind):
         # type: (str) -> bool
-        """Asks libcntk's scan.c. Windows lacks it."""
-        try:
-            scan = getattr(ctypes.CDLL("libcntk-guards.so"), "cntk_env_is_plain_" + kind)
-        except OSError:
-            return False
-        return bool(scan(paths.as_bytes(self.name)))
+        """Asks native/scan.c."""
+        scan = getattr(native_code.library(), "cntk_env_is_plain_" + kind, None)
+        return bool(scan and scan(paths.as_bytes(self.name)))
 
     def lines(self):
         # type: () -> Iterator[Tuple[int, bytes]]
-        """Gives those that are not blank, each with its number."""
-        is_wide = self.start().startswith(UTF_16)
-        read_as, kept_as = ("utf-16", "utf-8") if is_wide else ("latin-1", "latin-1")
-        with io.open(self.name, encoding=read_as, errors="replace") as stream:
-            for number, text in enumerate(stream, 1):
-                line = text.encode(kept_as).replace(codecs.BOM_UTF8, b"").rstrip()
-                if line:
-                    yield number, line
+        """Gives those that are not blank, each with its number and without its last LF."""
+        lines = (line for block in self.blocks() for line in io.BytesIO(block))
+        for number, line in enumerate(lines, 1):
+            if without_marks(line).strip():
+                yield number, line.rstrip(b"\n")
 
     def at_line(self, number, cause):
         # type: (int, Any) -> str
         return "%s, line %d: %s" % (self.name, number, cause)
+
+    def require_numbering(self):
+        # type: () -> None
+        """Files that name no sequences are joined by the numbers of their lines."""
+        if self.renumbered_from:
+            cause = (
+                "this file is joined with another by its line numbers, and this line is blank. "
+                "If it only makes room, delete it. If it stands for a row that this file lacks, "
+                "start each line of every file with its row's number"
+            )
+            raise RuntimeError(self.at_line(self.renumbered_from, cause))
 
     def needs_cleaning(self):
         # type: () -> bool
@@ -125,7 +150,7 @@ class InputFile(object):
 
     def cleaned(self):
         # type: () -> Iterator[bytes]
-        return (line + b"\n" for _, line in self.lines())
+        return (without_marks(block) for block in self.blocks())
 
     def explain(self, message):
         # type: (str) -> Optional[str]
@@ -133,20 +158,17 @@ class InputFile(object):
         return None
 
 
-class PlainLines(InputFile):
-    """A list that CNTK reads line by line, with nothing in it for us to mend."""
+class LabelList(InputFile):
+    """Each line is a label. CNTK itself passes over the empty ones."""
 
     def needs_cleaning(self):
         # type: () -> bool
-        if self.has_foreign_lines() or self.start().startswith(codecs.BOM_UTF8):
-            return True
-        return any(map(has_blank_line, self.blocks()))
+        return self.has_foreign_lines() or self.start().startswith(codecs.BOM_UTF8)
 
 
-def has_blank_line(block):
-    # type: (bytes) -> bool
-    """numpy rules most blocks out, several times as fast as the pattern."""
-    codes = numpy.frombuffer(block, numpy.uint8)
-    if codes[0] > ord(" ") and not ((codes[:-1] == ord("\n")) & (codes[1:] <= ord(" "))).any():
-        return False
-    return bool(re.search(b"\n([ \t\r]*\n|[ \t\r]+\\Z)", b"\n" + block))
+def without_marks(block):
+    # type: (bytes) -> bytes
+    """A byte order mark starts a file, and so starts some lines of files that were joined."""
+    if codecs.BOM_UTF8[:1] not in block:
+        return block
+    return re.sub(b"(?m)^" + codecs.BOM_UTF8, b"", block)

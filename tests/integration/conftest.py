@@ -5,6 +5,7 @@ CNTK_ENV_TEST_STATE names a folder that keeps them between runs. Without it the 
 
 import os
 import shutil
+import zipfile
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 from support import NEWEST, ROOT, TOOL, hiding, needs_root, run, scratch_variables, tool
 
+from cntk_env import catalog
 from cntk_env.system import files
 
 KEPT_STATE = os.environ.get("CNTK_ENV_TEST_STATE")
@@ -65,6 +67,16 @@ class Site:
 
     def newest(self):
         return self.stack(NEWEST)
+
+    def as_microsofts(self, release="2.7"):
+        """The variables with which stack(release=...) imports Microsoft's own wheel instead."""
+        prefix, folder = self.stack(release=release), self.folder / f"wheel-{release}"
+        if not folder.exists():
+            file = catalog.load().releases[release].wheels["linux-64"]["3.6"].file
+            with zipfile.ZipFile(self.state / "sources" / file) as wheel:
+                # No system has the codecs of its OpenCV any more.
+                wheel.extractall(folder, [x for x in wheel.namelist() if "libopencv" not in x])
+        return {"PYTHONPATH": folder, "LD_LIBRARY_PATH": f"{prefix}/lib/cntk/deps:{prefix}/lib"}
 
 
 @pytest.fixture(scope="session")

@@ -20,10 +20,10 @@ conda_build: {root-dir: /proc/absent, pkg_format: 1}
 anaconda_upload: true
 """
 ENDING_BUILD = """\
-import shared_cache
+import conda_patches
 from conda_build import config, utils
-shared_cache.guard()
-with shared_cache.lock():
+conda_patches.share_the_cache()
+with conda_patches.cache_lock():
     config.Config(croot="croot").clean()
     try:
         utils.get_conda_operation_locks()[0].acquire(timeout=0)
@@ -32,10 +32,10 @@ with shared_cache.lock():
         print("held")
 """
 SECOND_TO_MAKE_THE_FOLDER = """\
-import os, shared_cache
+import os, conda_patches
 from conda_build import utils
 utils._lock_folders = (os.path.abspath("shared"), os.path.abspath("own"))
-shared_cache.guard()
+conda_patches.share_the_cache()
 is_folder = os.path.isdir
 def look_then_be_overtaken(path):
     answer = is_folder(path)

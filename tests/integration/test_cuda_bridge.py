@@ -83,7 +83,7 @@ def test_a_read_only_environment_takes_the_kernels_from_the_state_folder(
     code = "import cntk; print(cntk.plus([1], [2]).eval(device=cntk.gpu(0)))"
     command = [*card(), prefix / "bin/python", "-c", code]
     assert run(*command, env=owner | NO_WAITING).stdout == "[3.]\n"
-    assert run(*command, env=user | NO_WAITING, status=None).stdout != "[3.]\n"
+    assert "no kernel image" in run(*command, env=user | NO_WAITING, status=None).stderr
 
 
 def _far_apart(found, right, allowed):

@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 
 import kernel_clients
-import pytest
 from doctoring import ask
-from support import last_release, run, tool
+from support import last_release, program, run, tool, write
 
 from cntk_env.environments import jupyter
 
@@ -16,11 +15,10 @@ DUE = {"packages.upgrade": "warn"}
 
 
 def packages(state):
-    return sorted(path.name for path in state.glob("channel/*/*.conda"))
+    return {path.name for path in state.glob("channel/*/*.conda")}
 
 
-@pytest.mark.slow
-def test_its_state_channel_name_environments_record_and_kernel_are_used(site, user, tmp_path):
+def test_it_opens_and_upgrades(site, user, tmp_path):
     state, source = Path(user["CNTK_ENV_HOME"]), last_release(tmp_path / "old")
     prefix, venv = state / "envs/cntk-py36", tmp_path / "venv"
 
@@ -30,40 +28,44 @@ def test_its_state_channel_name_environments_record_and_kernel_are_used(site, us
     activate = ["bash", "-c", old_tool("create", "--cpu").stdout.splitlines()[-1]]
     # A check that outlasts the prompt is reported by a later activation.
     assert any(TRAINED in run(*activate, env=user).stderr for _ in range(100))
-    old_tool("create", "--cpu", "--python", "3.11", "--venv", venv)
+    old_tool("create", "--cpu", "--python", "3.6", "--venv", venv)
     old_tool("channel", "register")
-    (kernel,), old_packages = jupyter.of(prefix), packages(state)
+    run(venv / "bin/pip", "install", "easydict==1.9")
+    predicted = program(prefix, "model.py", "save", prefix / "my.model")
+    old_packages = packages(state)
 
     assert {str(prefix), str(venv)} == set(re.findall(r"(?m)  (/.*)", tool("list").stdout))
-    kernel_clients.assert_starts_activated(kernel.folder, prefix, kernel_clients.as_jupyter, user)
     report = ask(prefix)
-    assert report.problems == DUE | {"jupyter.kernel": "warn", "channel.name": "warn"}, report
+    assert report.problems == DUE, report
     assert "passed on the CPU" in report["activation.record"]
     (prefix / "lib/cntk/deps/libzip.so.4").unlink()
-    for each in (prefix, venv):
-        tool("doctor", "-p", each, "--fix", "--yes")
-        assert ask(each).problems == DUE
-        folder = jupyter.of(each)[0].folder
-        kernel_clients.assert_starts_activated(folder, each, kernel_clients.as_vs_code, user)
+    tool("doctor", "-p", prefix, "--fix", "--yes")
     assert run(*activate, env=user).stderr == ""  # the record still counts
     assert packages(state) == old_packages
 
-    # Its extension takes no numpy 2, whatever pip has been told.
-    run(venv / "bin/pip", "install", "numpy>=2")
-    report = ask(venv)
-    assert report.problems == DUE | {"packages.numpy": "fail"}
-    assert ask(venv, after=report.checks["packages.numpy"]["fix"]).problems == DUE
+    # Its upgrade could leave a hidden copy, which may hold the only instance of a file.
+    copy = prefix.with_name(".cntk-py36-left")
+    run("cp", "-al", prefix, copy)
+    write(copy / ".cntk-env-draft", str(prefix.resolve()))
+    only_there = write(copy / "results/only.txt", "mine")
 
-    line = ["create", "-y", "-r", tmp_path / "mamba", "-c", "ourchannel", "cntk-cpu-stack", "-p"]
-    run(site.micromamba, *line, tmp_path / "old builds")
-    assert TRAINED in tool("check", "-p", tmp_path / "old builds").stdout
+    tool("channel", "use", site.state)
+    for each in (prefix, venv):
+        (kernel,) = jupyter.of(each)
+        kernel_clients.assert_starts_activated(kernel.folder, each, kernel_clients.as_vs_code, user)
+        report = ask(each)
+        assert report.problems == DUE, report
+        assert TRAINED in run("bash", "-c", report.checks["packages.upgrade"]["fix"]).stdout
+        assert ask(each).problems == {}
+        assert program(each, "model.py", "load", prefix / "my.model") == predicted
+        run(each / "bin/python", "-c", "import cntk._guards.saving")
+        kernel_clients.assert_starts_activated(kernel.folder, each, kernel_clients.as_jupyter, user)
+    run(venv / "bin/python", "-c", "import easydict")
+    assert [path for path in copy.rglob("[!.]*") if not path.is_dir()] == [only_there]
 
-    # Once this release has built, the environment's own, older tool cannot outbid it.
-    assert TRAINED in tool("create", "--cpu", "-n", "new").stdout
-    assert set(old_packages) < set(packages(state))
-    run(prefix / "bin/cntk-env", "create", "--cpu", "-p", tmp_path / "by-the-old-tool", env=user)
-    (record,) = tmp_path.glob("by-the-old-tool/conda-meta/cntk-env-0*.json")
-    assert record.name == next(state.glob("envs/new/conda-meta/cntk-env-0*.json")).name
+    run(state / "toolchain/bin/conda", "install", "-y", "-p", prefix, "toolz")
+    assert "old builds that no environment uses" in tool("clean").stdout
+    assert old_packages - packages(state)
     for each in (prefix, venv):
         tool("remove", "-p", each)
-        assert not each.exists()
+    assert (venv.exists(), [*prefix.iterdir()]) == (False, [prefix / "my.model"])

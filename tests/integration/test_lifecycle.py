@@ -33,7 +33,7 @@ def test_a_second_build_builds_nothing(site):
     assert "Nothing to build" in tool("channel", "build", env=site.variables).stdout
 
 
-@pytest.mark.parametrize("source", [slow("wheel"), "git"])
+@pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_tool_works_outside_the_checkout(site, builder, source, tmp_path):
     site.stack()
     clone = tmp_path / "clone"

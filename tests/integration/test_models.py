@@ -1,11 +1,30 @@
 """`model info` and `model export`, on files that the real CNTK has saved."""
 
 import json
+import os
+import random
+import re
 import shutil
+import subprocess
+import time
 
+import numpy
 import pytest
-from support import NEWEST, ROOT, program, run, scratch_variables, slow, software_gpu, tool
+from support import (
+    NEWEST,
+    ROOT,
+    TOOL,
+    needs,
+    program,
+    run,
+    sandbox,
+    scratch_variables,
+    slow,
+    software_gpu,
+    tool,
+)
 
+from cntk_env import cli
 from cntk_env.models import kinds
 
 
@@ -164,6 +183,80 @@ def test_a_model_that_is_cut_anywhere_is_called_so(files, tmp_path):
         for end in range(64, len(data), 37):
             (tmp_path / "cut").write_bytes(data[:end])
             assert kinds.identify(tmp_path / "cut").kind == "cut-short", (name, end)
+
+
+def test_a_model_with_a_changed_byte_gets_a_message(files, tmp_path, capsys):
+    whole, chance, statuses = (files / "with_loss.model").read_bytes(), random.Random(0), set()
+    for _ in range(1500):
+        changed = bytearray(whole)
+        changed[chance.randrange(len(whole))] = chance.randrange(256)
+        (tmp_path / "changed.model").write_bytes(changed)
+        statuses.add(status := cli.main(["model", "info", "changed.model"]))
+        assert re.search("damaged|cut short", capsys.readouterr().err) or not status
+    assert statuses == {0, 1}
+
+
+def test_a_failed_export_names_the_true_cause(site, model, files, tmp_path):
+    def cause(path, *more, output="new.onnx", status=1):
+        arguments = "model", "export", path, "--output", output, *more, "-p", site.stack()
+        return tool(*arguments, env=site.variables, status=status).stderr
+
+    plain = files / "plain.model"
+    numpy.savez("words.npz", image=["no", "numbers"])
+    assert "image" in cause(plain, "--sample", "words.npz")
+    assert "is not UTF-8" in cause(plain, output=os.fsdecode(b"caf\xe9.onnx"), status=2)
+    code = "import cntk; cntk.relu(cntk.input_variable((2**30, 2**30))).save('huge.model')"
+    run(site.stack() / "bin/python", "-c", code)
+    assert "numbers" in cause("huge.model")
+
+
+def start_export(site, owner, files, **more):
+    command = [TOOL, "model", "export", files / "plain.model", "--output", "new.onnx"]
+    variables = {name: str(value) for name, value in (owner | more).items()}
+    return subprocess.Popen([*command, "-p", site.stack()], env=variables)
+
+
+def test_an_export_that_is_told_to_end_leaves_nothing(site, owner, files, libraries, tmp_path):
+    with start_export(site, owner, files) as export:
+        while not any(tmp_path.glob(".cntk-export-*/job.json")):
+            assert export.poll() is None
+            time.sleep(0.005)
+        export.terminate()
+    assert [path.name for path in tmp_path.iterdir()] == ["scratch"]
+
+
+def test_clean_waits_for_an_export(site, owner, files, libraries, tmp_path):
+    state = tmp_path / "state"
+    state.mkdir()
+    run("cp", "-al", site.state / "cntk-env.json", state)
+    run("cp", "-al", "--parents", libraries.relative_to(site.state), state, cwd=site.state)
+    (state / "toolchain").symlink_to(site.state / "toolchain")
+    with start_export(site, owner, files, CNTK_ENV_HOME=state) as export:
+        while not any(tmp_path.glob(".cntk-export-*/job.json")):
+            assert export.poll() is None
+            time.sleep(0.005)
+        tool("clean", env=owner | {"CNTK_ENV_HOME": state})
+    assert (export.returncode, [*state.glob("runners/onnx-*")]) == (0, [])
+
+
+def test_no_command_connects_to_anything(site, owner, files, libraries, tmp_path):
+    """With all installed, none needs the package sources. Each runs with no network to reach."""
+    user = scratch_variables(tmp_path / "private") | {"CNTK_ENV_HOME": site.state}
+    del user["ORT_DISABLE_TELEMETRY"]
+    trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect,sendto,sendmmsg", "-o", "calls"]
+    needs("strace")
+    for command in (
+        ["model", "export", files / "plain.model", "--output", "new.onnx"],
+        ["model", "info", "new.onnx"],
+        ["check"],
+        ["doctor"],
+    ):
+        run(*sandbox("--unshare-net"), *trace, TOOL, *command, "-p", site.stack(), env=user)
+        calls = (tmp_path / "calls").read_text().splitlines()
+        # The doctor's two ranks find each other on loopback. A name's lookup would go to port 53.
+        sent = [call for call in calls if "AF_INET" in call]
+        assert [call for call in sent if "127.0.0.1" not in call or "htons(53)" in call] == []
+    assert [path for path in (tmp_path / "private/user").rglob("*") if path.is_file()] == []
 
 
 def test_with_no_environment_it_makes_what_it_needs(owner, site, files, tmp_path):

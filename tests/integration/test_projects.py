@@ -111,3 +111,18 @@ def test_a_release_that_we_lack_goes_into_a_virtual_environment(builder, project
     assert "We have no CNTK 2.3.1, and take the nearest, 2.5.1." in made.stderr
     listed = json.loads(run(tmp_path / "new/bin/pip", "list", "--format", "json").stdout)
     assert {"easydict", "cntk-gpu"} < {each["name"] for each in listed}
+
+
+def test_a_wrong_hash_is_refused(builder, project, tmp_path):
+    file = project("r.txt", f"cntk==2.7\neasydict==1.9 --hash=sha256:{'0' * 64}\n")
+    refused = tool("create", "--from", file, "-p", tmp_path / "new", env=builder, status=1)
+    assert "0" * 64 in refused.stderr
+    assert not (tmp_path / "new").exists()
+
+
+def test_no_package_comes_from_another_source_than_the_file_names(builder, project, tmp_path):
+    text = "dependencies:\n- private::toolz\n- pip:\n  - cntk\n  - easydict @ file:///gone/work\n"
+    made = tool("create", "--from", project("e.yml", text), "-p", tmp_path / "new", env=builder)
+    for name, why in [("toolz", "no channel but conda-forge"), ("easydict", "its file is gone")]:
+        assert re.search(f"left out .*{name}.*{why}", made.stdout)
+        run(tmp_path / "new/bin/python", "-c", f"import {name}", status=1)

@@ -21,7 +21,7 @@ def passes(prefix, name, variables):
 
 
 @pytest.mark.parametrize(("python", "release"), STACKS)
-@pytest.mark.parametrize("name", ["layouts", "files", "text", "running"])
+@pytest.mark.parametrize("name", ["layouts", "files", "text", "running", "saving"])
 def test_the_cases_pass_with_no_variables(site, user, name, python, release):
     passes(site.stack(python, "cpu", release), name, {"TMPDIR": user["TMPDIR"]})
 

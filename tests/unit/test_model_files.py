@@ -3,12 +3,14 @@
 import gzip
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
+from guards import file_kinds
 
 from cntk_env import cli
-from cntk_env.models import dictionary, wire
+from cntk_env.models import dictionary, kinds, wire
 from cntk_env.models.network import OPERATIONS
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
@@ -31,6 +33,18 @@ def test_a_file_that_is_no_model_is_named(capsys, user, kind, action):
     assert json.loads(printed.out)["kind"] == kind
     assert FILES[kind][1] in printed.err
     assert not Path(user["CNTK_ENV_HOME"]).exists()
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_load_model_calls_it_the_same(kind):
+    """The guards cannot import the tool, and so have a table of their own."""
+    Path("old.model").write_bytes(FILES[kind][0])
+    sentences = (
+        kinds.identify(Path("old.model")).sentence,
+        file_kinds.fault(FILES[kind][0], "model"),
+    )
+    ours, guards = (re.sub("^.*?is |CNTK ", "", each) for each in sentences)
+    assert re.split("[,.]", ours)[0] == re.split("[,.]", guards)[0]
 
 
 def test_a_folder_and_a_missing_file_are_named(capsys):

@@ -16,7 +16,7 @@ NEEDS = ["imported"]
 
 
 def _allowed(environment: Environment) -> SpecifierSet:
-    """conda's record comes first: the packages of release 0.1.0 told pip too wide a range."""
+    """conda's record comes first: some stored packages tell pip too wide a range."""
     if package := environment.provider.packages.get("cntk"):
         listed = package.record["depends"]
     else:

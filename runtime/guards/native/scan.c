@@ -7,7 +7,7 @@
 
 #define BLOCK 65536
 
-/* It has no comma, and no line that starts with white space. */
+/* It has no comma, and no line that starts with white space or a byte order mark. */
 int cntk_env_is_plain_ctf(const char *path)
 {
     FILE *file = fopen(path, "re");
@@ -17,7 +17,7 @@ int cntk_env_is_plain_ctf(const char *path)
     for (size_t count; !doubt && (count = fread(bytes + 1, 1, BLOCK, file)); bytes[0] = bytes[count]) {
 #pragma omp simd reduction(| : doubt)
         for (size_t i = 0; i < count; i++)
-            doubt |= ((bytes[i] == '\n') & (bytes[i + 1] <= ' ')) | (bytes[i + 1] == ',');
+            doubt |= ((bytes[i] == '\n') & ((signed char)bytes[i + 1] <= ' ')) | (bytes[i + 1] == ',');
     }
     fclose(file);
     return !doubt;
@@ -34,7 +34,7 @@ int cntk_env_is_plain_map(const char *path)
     int is_plain = 1;
     while (is_plain && getline(&line, &room, file) > 0) {
         const char *tab = strrchr(line, '\t');
-        is_plain = tab && tab > line && tab[-1] != ' ' && !strpbrk(line, "\"\\\xEF");
+        is_plain = tab && tab > line && tab[-1] != ' ' && *line != ' ' && !strpbrk(line, "\"\\\xEF");
         while (is_plain && *++tab)
             is_plain = (*tab >= '0' && *tab <= '9') || *tab == '\r' || *tab == '\n';
     }

@@ -1,6 +1,8 @@
 """Threads, and errors that must say what to do."""
 
 import importlib
+import os
+import signal
 import sys
 import threading
 
@@ -53,6 +55,35 @@ def case_one_source():
 
     side_by_side(take)
     same(sorted(seen), list(range(3 * ROUNDS + 3)))
+
+
+def case_a_fork_beside_a_serving_thread():
+    cntk.cntk_py.set_max_num_cputhreads(1)
+    model = small_model()
+    server = threading.Thread(target=lambda: any(model.eval(rows(1)) is None for _ in iter(int, 1)))
+    server.daemon = True
+    right = model.eval(rows(1)).tolist()
+    server.start()
+    for _ in range(10):
+        server.join(0.01)
+        if not os.fork():
+            signal.alarm(30)
+            os._exit(model.eval(rows(1)).tolist() != right)
+        same(os.wait()[1], 0)
+
+
+def case_a_callback_waits_for_a_thread():
+    loss, tested = cntk.reduce_sum(small_model()), []
+    batch = {loss.arguments[0]: rows(1)}
+
+    class Writer(cntk.logging.ProgressPrinter):
+        def on_write_training_update(self, *_):
+            tester = threading.Thread(target=lambda: tested.append(trainer.test_minibatch(batch)))
+            tester.start(), tester.join(30)
+
+    trainer = cntk.Trainer(loss, (loss, loss), [cntk.sgd(loss.parameters, 0.1)], [Writer(freq=1)])
+    trainer.train_minibatch(batch)
+    same(len(tested), 1)
 
 
 def case_what_only_a_gpu_has():

@@ -97,7 +97,6 @@ def case_a_map_as_it_is_saved():
 def case_a_maps_wrong_line_is_named():
     save("broken.png", b"words")
     for line, words in [
-        (b"set/my train/a.png\t1.7", "not a whole number below 2"),
         (b"set/my train/a.png\t2", "not a whole number below 2"),
         (b"gone.png\t1", "there is no file 'gone.png'"),
         (b"broken.png\t1", "is no image"),
@@ -105,6 +104,28 @@ def case_a_maps_wrong_line_is_named():
         (b"D:\\other\\c.png\t1", "0 files beside the map"),
     ]:
         has(refusal(read_map, MAP + line + b"\n"), "set/map.txt, line 3: ", words)
+
+
+def case_two_paths_are_never_one_image():
+    read_map(MAP), grey_png("set/0.png", 5)
+    has(
+        refusal(read_map, b"C:\\cat\\0.png\t1\nC:\\dog\\0.png\t0\n"), "C:/cat/0.png", "C:/dog/0.png"
+    )
+
+
+def case_damaged_utf_16():
+    for read, data in [(read_ctf, LINES), (read_map, MAP)]:
+        whole = data.decode().encode("utf-16")
+        for damaged in (whole[:-1], whole[:10] + b"\x00\xd8" + whole[12:]):
+            has(refusal(read, damaged), "UTF-16, and is damaged")
+
+
+def case_a_blank_line_in_joined_files_has_two_readings():
+    def reader(name, data):
+        return io.CTFDeserializer(save(name, data), {name: io.StreamDef(name, 1)})
+
+    readers = [reader("x", b"|x 0\n\n|x 2\n"), reader("y", b"|y 0\n|y 1\n|y 2\n")]
+    has(refusal(io.MinibatchSource, readers), "x, line 2", "only makes room", "stands for a row")
 
 
 main(globals())

@@ -16,7 +16,9 @@ def test_a_channel_without_win_64_gains_it_and_keeps_its_packages(tmp_path):
     package = write(tmp_path / f"linux-64/libcntk-2.7-cpu_h{libcntk('linux-64').key}_0.conda")
     write(tmp_path / "cntk-env.json", '{"format": 1}')
     write(tmp_path / "noarch/repodata.json", '{"packages.conda": {}}')
-    write(tmp_path / "linux-64/repodata.json", json.dumps({"packages.conda": {package.name: {}}}))
+    record = dict(zip(("name", "version", "build"), package.stem.split("-"), strict=True))
+    listed = {package.name: record | {"build_number": 0, "depends": []}}
+    write(tmp_path / "linux-64/repodata.json", json.dumps({"packages.conda": listed}))
 
     store = Store(tmp_path)
     store.prepare()
@@ -28,7 +30,7 @@ def test_a_channel_without_win_64_gains_it_and_keeps_its_packages(tmp_path):
 @pytest.mark.parametrize(
     ("build", "is_current", "next_number"),
     [
-        ("h00000000_7", False, FIRST_NUMBER),  # of release 0.1.0
+        ("h00000000_7", False, FIRST_NUMBER),  # the form with no r
         (
             f"h00000000_r{FIRST_NUMBER}",
             False,

@@ -1,0 +1,3 @@
+"""Each of these wraps a few of CNTK's functions as it is imported, in every release and Python."""
+
+from . import arrays, evaluation, former_modules, model_files, readers, saving, threads
