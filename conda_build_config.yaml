@@ -16,6 +16,8 @@ c_stdlib: [sysroot]
 c_stdlib_version: ["2.17"]
 patchelf: ["0.19"] # the first with --clear-execstack
 
+onednn_build: ["3.12.1 omp_h83de36e_0"] # the last for glibc 2.17
+
 # cntk-env sets these too. Recipes name no download address: their inputs are fetched by
 # name, through pip and conda, into the source cache.
 package_name: [numpy] # for the recipes that make more than one

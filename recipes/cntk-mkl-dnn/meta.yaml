@@ -20,15 +20,14 @@ build:
   # Intel allows its libraries to be passed on only unmodified.
   binary_relocation: false
   detect_binary_files_with_prefix: false
-  # No binary of CNTK imports a symbol of mkldnn: MKLML is all that it links.
-  script:
-    - install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/{libmklml_intel.so,libiomp5.so}  # [linux]
-    - install -D -t "$PREFIX/Library/lib/cntk/deps" wheel/cntk/libs/{mklml,libiomp5md}.dll  # [win]
-    - install -D -m 644 -t "$PREFIX/share/licenses/cntk-mkl-dnn" licence/*.dist-info/LICENSE.txt
 
 requirements:
+  build:  # [linux]
+    - onednn {{ onednn_build }}  # [linux]
+    - patchelf {{ patchelf }}.*  # [linux]
   run:
     - libgcc-ng  # [linux]
+    - libstdcxx-ng >=14  # [linux]
     - cntk-msvcr120  # [win]
 
 test:
@@ -40,9 +39,9 @@ test:
     - python test_product.py
 
 about:
-  license: LicenseRef-Intel-Simplified-Software-License
+  license: LicenseRef-Intel-Simplified-Software-License AND Apache-2.0
   license_file: licence/mkl_include-2018.0.3.dist-info/LICENSE.txt
-  summary: The MKLML libraries of the MKL-DNN release that CNTK links, byte for byte
+  summary: The MKLML that CNTK links, byte for byte, and on Linux oneDNN, as MKL-DNN is now called
 
 extra:
   unpack:

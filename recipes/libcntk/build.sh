@@ -14,11 +14,8 @@ deps=$PREFIX/lib/cntk/deps
 mkdir -p "$lib" "$deps"
 
 # Not $LDFLAGS: it would write the build's own prefix into each library.
-compile() { # SONAME OPTION_OR_SOURCE...
-  mkdir "$1"
-  (cd "$1" && "$CC" -O2 -Wall -Werror -fPIC -fexceptions -fopenmp -c "${@:2}")
-  # Linked without -fopenmp: the runtime is the one that CNTK has loaded, Intel's.
-  "$CC" -shared -s "$1"/*.o -o "$deps/$1" -Wl,-soname,"$1",--as-needed -ldl -lstdc++
+compile() { # SONAME SOURCE
+  "$CC" -O2 -Wall -Werror -fPIC -fexceptions -shared -s "$2" -o "$deps/$1" -Wl,-soname,"$1" -ldl
 }
 
 redirect() { # LIBRARY SYMBOL OURS: for that library's calls alone
@@ -32,18 +29,18 @@ install -t "$lib" wheel/cntk/libs/{libCntk,Cntk}.*.so
 rm "$lib"/Cntk.BinaryConvolution-*.so
 "$STRIP" --strip-unneeded "$lib"/*.so
 
-# The numbers of two operations, which tensors.h explains.
-operations=(-DSTABLE_SIGMOID=26 -DSUM=36)
-[ "$PKG_VERSION" != 2.5.1 ] || operations=(-DSTABLE_SIGMOID=24 -DSUM=32)
-# The first -f keeps CNTK's rounding, and the second lets loops with a choice in them be vectorised.
-compile libcntk-tuning.so "${operations[@]}" -ffp-contract=off -fno-trapping-math \
-  "$SRC_DIR"/engine/{code_path,elementwise,huge_pages,sums,tensors,threads}.c
+"$SYS_PYTHON" engine/allow_dilation.py "$lib"/libCntk.Core-*.so
+
+release=${PKG_VERSION//./}0
+make -j "$CPU_COUNT" -f engine/Makefile RELEASE="${release:0:3}" ONEDNN="$BUILD_PREFIX"
+install -t "$deps" libcntk-*.so
+patchelf --replace-needed libdnnl.so.3 libcntk-dnnl.so.3 "$deps/libcntk-onednn.so"
 # First in each list, so that MKLML and CNTK find our functions before their own.
-patchelf --add-needed libcntk-tuning.so "$lib"/libCntk.{Core,Math}-*.so
+patchelf --add-needed libcntk-engine.so "$lib"/libCntk.{Core,Math}-*.so
+patchelf --add-needed libcntk-mends.so "$lib"/libCntk.Core-*.so
 redirect "$lib"/libCntk.Core-*.so _ZNSt6thread20hardware_concurrencyEv cntk_env_threads
 redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array
 
-compile libcntk-guards.so "$SRC_DIR"/guards_native/{locale.c,scan.c,saving.cpp}
 unversioned=()
 for name in setlocale c32rtomb mbrtoc32 wcstombs mbstowcs strto{d,f} vs{n,w}printf __vs{n,w}printf_chk; do
   unversioned+=(--clear-symbol-version "$name")
@@ -60,6 +57,11 @@ defined() { "$NM" -D --defined-only "$@" | awk '$2 ~ /[TW]/ { print $3 }' | sort
 comm -23 <(defined "$deps"/libcntk-*.so | grep -E '^_ZNK?(4CNTK|9Microsoft)') <(defined "$lib"/*.so) >unknown.txt
 if grep . unknown.txt; then
   echo "CNTK $PKG_VERSION has no such functions." >&2
+  exit 1
+fi
+# In a virtual environment, numpy has loaded the system's libstdc++, which may be as old as GCC 5's.
+if "$NM" -Du "$deps"/libcntk-*.so | grep -E 'GLIBCXX_3.4.(2[2-9]|3[0-9])|CXXABI_1.3.1[0-9]'; then
+  echo "An older libstdc++ lacks these." >&2
   exit 1
 fi
 
@@ -80,4 +82,4 @@ if [ "$device" = gpu ]; then
 fi
 
 # shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
-patchelf --set-rpath '$ORIGIN:$ORIGIN/../deps:$ORIGIN/../..' "$lib"/*.so "$deps"/libcntk-{guards,tuning}.so
+patchelf --set-rpath '$ORIGIN:$ORIGIN/../deps:$ORIGIN/../..' "$lib"/*.so "$deps"/libcntk-{engine,guards,mends,onednn}.so

@@ -15,7 +15,9 @@ source:
   - path: "{{ inputs_source }}/runtime/engine"
     folder: engine
   - path: "{{ inputs_source }}/runtime/guards/native"
-    folder: guards_native
+    folder: guards/native
+  - path: "{{ inputs_source }}/runtime/mends"
+    folder: mends
   - path: "{{ inputs_source }}/runtime/gpu_access"
     folder: gpu_access
 
@@ -36,6 +38,8 @@ requirements:
     - {{ compiler("c") }}  # [linux]
     - {{ compiler("cxx") }}  # [linux]
     - {{ stdlib("c") }}  # [linux]
+    - make  # [linux]
+    - onednn {{ onednn_build }}  # [linux]
     - patchelf {{ patchelf }}.*  # [linux]
   run:
     - libstdcxx-ng  # [linux]

@@ -1,36 +1,66 @@
-/* How CNTK describes an operation on tensors of floats, as the compiler laid its C++ out.
- *
- * Before it runs its own loops, CNTK asks two exported functions whether MKL can do the job. We
- * export functions of the same names, and build.sh puts our library ahead of CNTK's. */
-#include "tuning.h"
-#include <stdbool.h>
-#include <stddef.h>
+// CNTK's operations on tensors of floats: a function of up to three arguments at each place, and
+// perhaps a reduction of its values along some axes.
+#pragma once
+#include "cntk.h"
+#include "loops.h"
 
-/* CNTK's SmallVector, for the sizes of axes and for the steps along them. Axis 0 changes fastest. */
-typedef struct {
-    ptrdiff_t of[12];
-    size_t count;
-} axes;
+constexpr int MOST_ARGUMENTS = 3;
+using Arguments = std::array<const float *, MOST_ARGUMENTS>;
 
-/* The values of its ElementWiseOperator. A release with more functions of one argument numbers
- * the later ones differently, so build.sh gives STABLE_SIGMOID and SUM. */
-enum { COPY = 2, NEGATE, SIGMOID = 8, TANH, RELU = 15 };
-enum { DIFFERENCE = SUM + 1, PRODUCT, SIGMOID_GRADIENT = SUM + 20, TANH_GRADIENT, RELU_GRADIENT };
+// out = alpha * value + beta * out, for that many numbers. A beta of 0 does not read out.
+using Loop = void (*)(long count, const Arguments &, float *out, float alpha, float beta);
 
-/* out = alpha * result + beta * out, where a beta of 0 does not read out. */
-typedef struct {
-    float alpha, beta;
-    const axes *sizes;
-    const float *a, *b; /* with one argument, b is a */
+struct Operation {
+    int arity;
+    Arguments arguments;
     float *out;
-    const axes *a_steps, *b_steps, *out_steps;
-} operation;
+    float alpha, beta;
+    const Sizes &sizes, &reduced;
+    const Steps *steps, *reduced_steps; // one for each argument, and then one for the result
+};
 
-/* With fewer numbers, starting the other threads costs more than it saves. */
-#define WORTH_THREADS 16384
-#define FOR_AVX2 __attribute__((target("avx2,fma")))
-#define INTERNAL __attribute__((visibility("hidden")))
+inline size_t product_of(const Sizes &sizes, size_t first_axis = 0)
+{
+    size_t product = 1;
+    for (size_t axis = first_axis; axis < sizes.count; axis++)
+        product *= sizes.of[axis];
+    return product;
+}
 
-/* Each returns false, with nothing written, for a job that it leaves to CNTK. */
-INTERNAL bool map_elements(int op, const operation *job);
-INTERNAL bool sum_elements(const operation *job, const axes *summed, const axes *summed_steps);
+// A place in each argument and in the result.
+struct Place {
+    Arguments arguments;
+    float *out;
+
+    Place along(const Operation &job, const Steps *steps, size_t axis, ptrdiff_t distance) const
+    {
+        Place moved = *this;
+        for (int i = 0; i < job.arity; i++)
+            moved.arguments[i] += distance * steps[i].of[axis];
+        moved.out += distance * steps[job.arity].of[axis];
+        return moved;
+    }
+};
+
+// The place of that number, counted along the result's axes from first_axis on.
+inline Place place_of(const Operation &job, size_t number, size_t first_axis)
+{
+    Place place{job.arguments, job.out};
+    for (size_t axis = first_axis; number; number /= job.sizes.of[axis++])
+        place = place.along(job, job.steps, axis, number % job.sizes.of[axis]);
+    return place;
+}
+
+// Where an argument's numbers along axis 0 do not lie side by side, this lays them out so.
+class Gathered {
+    float room[MOST_ARGUMENTS][PIECE];
+
+public:
+    Arguments arguments;
+    Gathered(const Operation &, const Place &, const Steps *, long count);
+};
+
+Loop loop_for(int op); // null for a function that is left to CNTK
+// Each returns false, with nothing written, for a job that it leaves to CNTK.
+bool map_elements(int op, const Operation &);
+bool reduce_elements(int op, int reduction, const Operation &);

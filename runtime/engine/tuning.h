@@ -1,6 +1,7 @@
-/* libcntk-tuning.so tunes each process that loads CNTK for the machine it runs on. Nothing goes
+/* The engine tunes each process that loads CNTK for the machine it runs on. Nothing goes
  * through the environment, so nothing is inherited by another program or by a job on another node.
- * CNTK_ENV_NO_TUNING=1 turns it all off. */
+ * CNTK_ENV_NO_TUNING=1 turns off all that only makes CNTK faster. */
+#pragma once
 #include <cpuid.h>
 #include <stdlib.h>
 #include <string.h>

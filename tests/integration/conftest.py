@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from support import NEWEST, ROOT, TOOL, hiding, needs_root, run, scratch_variables, tool
+from support import NEWEST, ROOT, TOOL, compile_library, hiding, needs_root, run, scratch_variables, tool
 
 from cntk_env import catalog
 from cntk_env.system import files
@@ -76,7 +76,8 @@ class Site:
             with zipfile.ZipFile(self.state / "sources" / file) as wheel:
                 # No system has the codecs of its OpenCV any more.
                 wheel.extractall(folder, [x for x in wheel.namelist() if "libopencv" not in x])
-        return {"PYTHONPATH": folder, "LD_LIBRARY_PATH": f"{prefix}/lib/cntk/deps:{prefix}/lib"}
+        libraries = f"{folder}/cntk/libs:{prefix}/lib/cntk/deps:{prefix}/lib"
+        return {"PATH": "/usr/bin:/bin", "PYTHONPATH": folder, "LD_LIBRARY_PATH": libraries}
 
 
 @pytest.fixture(scope="session")
@@ -84,6 +85,13 @@ def site(tmp_path_factory, worker_id):
     folder = tmp_path_factory.mktemp("site")
     yield Site(folder, folder.parent if worker_id == "master" else folder.parent.parent)
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def no_sleep(site):
+    """CNTK tries a bad file five times, a second apart. These variables spare the tests that."""
+    source = "int nanosleep() { return 0; }"
+    return {"LD_PRELOAD": compile_library(site.folder / "no_sleep.so", source)}
 
 
 @pytest.fixture(scope="session")

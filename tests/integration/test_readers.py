@@ -84,12 +84,12 @@ def write_case(seed, tidy_folder, users_folder):
 @pytest.mark.parametrize(
     ("release", "count"), [("2.7", 300), slow("2.7", 5000), slow("2.6", 300), slow("2.5.1", 300)]
 )
-def test_we_read_what_the_wheel_reads_and_more(site, user, tmp_path, release, count):
+def test_we_read_what_the_wheel_reads_and_more(site, user, no_sleep, tmp_path, release, count):
     names = [str(seed) for seed in range(count)]
     shifted = {x for x in names if write_case(int(x), tmp_path / "tidy" / x, tmp_path / "user" / x)}
 
     def read(folder, variables):
-        variables = variables | {"TMPDIR": user["TMPDIR"], "OMP_NUM_THREADS": "1"}
+        variables = variables | no_sleep | {"TMPDIR": user["TMPDIR"], "OMP_NUM_THREADS": "1"}
         found = program(site.stack(release=release), "read_files.py", folder, env=variables)
         assert found["is_guarded"] == ("PYTHONPATH" not in variables)
         return found["results"]

@@ -6,11 +6,12 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from doctoring import ask
 from support import TOOL, needs_root, run, sandbox, tool, write
+
+from cntk_env.state.home import Home
 
 TRAINED = "FeedForwardNet trained"
 NOBODY = 65534
@@ -106,7 +107,7 @@ def test_a_job_a_mount_and_a_second_upgrade_lose_nothing(site, builder, second_s
         for renaming in (4, 9):
             run(*mounted, sys.executable, "-c", DYING, renaming, *upgrade, env=builder, status=137)
             assert identities(mine) == before
-        assert ask(prefix).problems["packages.upgrade"]
+        assert "upgrade" in ask(prefix).checks["packages.files"]["fix"]
         assert TRAINED in run(*mounted, TOOL, *upgrade, env=builder).stdout
 
         make_due(prefix)
@@ -129,9 +130,8 @@ def test_a_job_a_mount_and_a_second_upgrade_lose_nothing(site, builder, second_s
     assert identities(mine) == before
 
 
-def test_clean_crosses_no_mount(user, tmp_path):
-    tool("clean")
-    state, mine = Path(user["CNTK_ENV_HOME"]), write(tmp_path / "disk/data.txt", "mine")
+def test_clean_crosses_no_mount(tmp_path):
+    state, mine = Home.locate().claim().path, write(tmp_path / "disk/data.txt", "mine")
     spare = write(state / "sources/spare.whl")
     (state / "work/deep/mounted").mkdir(parents=True)
     run(*sandbox("--bind", mine.parent, state / "work/deep/mounted"), TOOL, "clean")

@@ -11,6 +11,7 @@ import pytest
 from doctoring import cured
 from support import run, tool, write
 
+from cntk_env.channel.store import Store
 from cntk_env.system import files
 
 TRAINED = "FeedForwardNet trained"
@@ -72,6 +73,8 @@ def test_a_damaged_record_is_not_copied_in(serve, lacking, tmp_path, spoil):
     listed = json.loads(index.read_text())
     listed["packages.conda"] = {name: spoil(x) for name, x in listed["packages.conda"].items()}
     write(index, json.dumps(listed))
+    ours = lacking["CNTK_ENV_HOME"] / "channel/noarch"  # it must not remember a later build
+    Store(ours.parent).unlist([ours / x for x in listed["packages.conda"] if "activate" in x])
     tool("channel", "use", serve(), env=lacking | DIRECT)
     assert "is damaged" in tool("channel", "build", "--cpu", env=lacking | DIRECT, status=1).stderr
     assert not list(lacking["CNTK_ENV_HOME"].glob("channel/noarch/cntk-activate-*"))

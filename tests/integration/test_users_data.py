@@ -22,8 +22,8 @@ def passes(prefix, name, variables):
 
 @pytest.mark.parametrize(("python", "release"), STACKS)
 @pytest.mark.parametrize("name", ["layouts", "files", "text", "running", "saving"])
-def test_the_cases_pass_with_no_variables(site, user, name, python, release):
-    passes(site.stack(python, "cpu", release), name, {"TMPDIR": user["TMPDIR"]})
+def test_the_cases_pass_with_no_variables(site, user, no_sleep, name, python, release):
+    passes(site.stack(python, "cpu", release), name, no_sleep | {"TMPDIR": user["TMPDIR"]})
 
 
 @pytest.mark.parametrize("name", ["C.UTF-8", "de_DE.UTF-8"])

@@ -4,7 +4,6 @@
 // which aborts the process.
 #include <cerrno>
 #include <dlfcn.h>
-#include <exception>
 #include <fstream>
 #include <memory>
 #include <stdexcept>
@@ -66,19 +65,15 @@ void save_trainer(void *trainer, const std::wstring &name, const void *learners,
     static auto cntks = (decltype(&save_trainer))dlsym(RTLD_NEXT, SAVE_TRAINER);
     if (!saver)
         return cntks(trainer, name, learners, own, ranks);
-    std::exception_ptr thrown; // it must not pass through Python
+    std::string thrown; // no exception may pass through Python
     auto job = [&](const wchar_t *draft) {
         try {
-            cntks(trainer, draft, learners, own, ranks);
-        } catch (...) {
-            thrown = std::current_exception();
+            return cntks(trainer, draft, learners, own, ranks), true;
+        } catch (const std::exception &error) {
+            return thrown = error.what(), false;
         }
-        return !thrown;
     };
     auto run = [](void *given, const wchar_t *draft) { return (*(decltype(job) *)given)(draft); };
-    if (saver(name.c_str(), run, &job))
-        return;
-    if (thrown && !first_error)
-        std::rethrow_exception(thrown);
-    throw std::runtime_error("the checkpoint was not saved");
+    if (!saver(name.c_str(), run, &job))
+        throw std::runtime_error(thrown.empty() ? "the checkpoint was not saved" : thrown);
 }

@@ -57,7 +57,7 @@ def case_a_full_disk_leaves_the_earlier_files():
             step(trainer)
             size = max(map(len, before.values()))
             for room in (0, size // 2, size - 20):
-                has(with_room_for(room, save, "best"), "best", "nothing was saved")
+                has(with_room_for(room, save, "best"), "File too large")
                 same(everything(), before)
             for name in before:
                 os.remove(name)
