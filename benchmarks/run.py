@@ -1,10 +1,8 @@
 """Measures cntk-env against its alternatives, side by side. Name benchmarks to run only those."""
 
 import argparse
-import json
 import os
 import shutil
-import statistics
 import tarfile
 import tempfile
 import time
@@ -15,7 +13,8 @@ from pathlib import Path
 from bench import TOOL, Bench
 from exporting import exporting
 from measure import Command, best_of, megabytes, output, row, seconds, seconds_and_peak
-from users_data import evaluation, readers
+from training import changing_sizes, training
+from users_data import evaluation, readers, untidy_files
 
 from cntk_env.catalog import Variant
 from cntk_env.channel import recipes, sources
@@ -24,27 +23,6 @@ from cntk_env.state.home import Home
 from cntk_env.system import host
 
 PROGRAMS = Path(__file__).parent / "programs"
-
-
-def _steps(model: str, *commands: Command) -> list[dict[str, float]]:
-    rounds = [[json.loads(output([*c, model])) for c in commands] for _ in range(3)]
-    return [min(column, key=lambda r: r["seconds"]) for column in zip(*rounds, strict=True)]
-
-
-def training(bench: Bench) -> None:
-    python, step = bench.ours / "bin/python", PROGRAMS / "step_cntk.py"
-    gains = []
-    for model in ("mlp", "cnn", "lstm"):
-        commands = [python, step], [*bench.wheel, step], [bench.torch, PROGRAMS / "step_torch.py"]
-        ours, wheel, torch = _steps(model, *commands)
-        row(f"{model} step", ours["seconds"], "Microsoft's wheel", wheel["seconds"])
-        row(f"{model} step", ours["seconds"], "PyTorch", torch["seconds"])
-        print(f"{model} losses differ by {abs(ours['loss'] - wheel['loss']):.1e}")
-        gains.append(wheel["seconds"] / ours["seconds"])
-    print(f"geometric mean against the wheel: {statistics.geometric_mean(gains):.2f}x as fast")
-    one = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    ours, wheel = _steps("lstm", [*one, python, step], [*one, *bench.wheel, step])
-    row("lstm step, on one processor", ours["seconds"], "Microsoft's wheel", wheel["seconds"])
 
 
 def importing(bench: Bench) -> None:
@@ -155,7 +133,17 @@ def second_user(bench: Bench) -> None:
 
 
 ALL: list[Callable[[Bench], None]] = [
-    *(training, evaluation, importing, readers, doctor, activation, plugin),
+    *(
+        training,
+        changing_sizes,
+        evaluation,
+        importing,
+        readers,
+        untidy_files,
+        doctor,
+        activation,
+        plugin,
+    ),
     *(warm_create, cold_create, second_user, exporting),
 ]
 

@@ -16,8 +16,9 @@ def _best(bench: Bench, rounds: int, *arguments: str | Path) -> list[list[float]
 
 
 def evaluation(bench: Bench) -> None:
-    (ours,), (wheel,) = _best(bench, 3, PROGRAMS / "evaluate.py")
-    row("a small MLP at batch 1", ours * 1e6, "Microsoft's wheel", wheel * 1e6, "microseconds")
+    for name in ("mlp", "cnn", "resnet20"):
+        (ours,), (wheel,) = _best(bench, 3, PROGRAMS / "evaluate.py", name)
+        row(f"{name} at batch 1", ours * 1e6, "Microsoft's wheel", wheel * 1e6, "microseconds")
 
 
 def readers(bench: Bench) -> None:
@@ -29,3 +30,16 @@ def readers(bench: Bench) -> None:
         row(f"opening a {kind} of ten million lines", ours[0], "Microsoft's wheel", wheel[0])
         row("its memory", ours[1], "Microsoft's wheel", wheel[1], "MB")
         path.unlink()
+
+
+def untidy_files(bench: Bench) -> None:
+    path, clean = bench.folder / "ctf", "".join(map(LINES["ctf"].format, range(1000))) * 3000
+
+    def seconds(text: str) -> float:
+        path.write_text(text)
+        command: Command = [bench.ours / "bin/python", PROGRAMS / "open_reader.py", "ctf", path]
+        return min(float(output(command).split()[0]) for _ in range(3))
+
+    untidy = {"a blank last line": clean + "\n", "decimal commas": clean.replace(".", ",")}
+    for fault, text in untidy.items():
+        row(f"opening three million lines with {fault}", seconds(text), "clean", seconds(clean))

@@ -42,9 +42,11 @@ def _slim(kit: Path) -> None:
     for pattern in ("**/__pycache__", "state/runners/*/PIL", "state/runners/*/pillow*"):
         for folder in list(kit.glob(pattern)):
             shutil.rmtree(folder)
-    (kit / "env/lib/libstdc++.so.6").unlink()
-    for record in kit.glob("env/lib/*/site-packages/cntk_runtime-*/RECORD"):
-        record.write_text(re.sub(r"(?m)^.*libstdc\+\+\.so.*\n", "", record.read_text()))
+    # Without oneDNN, which is too large for the kit, CNTK's own engine serves the CPU.
+    for name in ("libstdc++.so.6", "cntk/deps/libcntk-dnnl.so.3", "cntk/deps/libcntk-onednn.so"):
+        (kit / "env/lib" / name).unlink()
+        for record in kit.glob("env/lib/*/site-packages/*cntk*/RECORD"):
+            record.write_text(re.sub(f"(?m)^.*{re.escape(name)},.*\n", "", record.read_text()))
 
 
 def main(archive: Path) -> None:

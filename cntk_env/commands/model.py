@@ -69,8 +69,8 @@ def _info(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, An
         "Layers:",
         *("  " + " ".join(filter(None, [x["type"], x["uid"], x["name"]])) for x in found["layers"]),
         f"CNTK needs a GPU for its {gpu}; `model export` needs none."
-        if gpu
-        else "It needs no GPU.",
+        if found["needs_gpu"]
+        else "It needs no GPU." + f" Microsoft's wheel needs one for its {gpu}." * bool(gpu),
         f"It needs the Python layers {python}." if python else "It has no Python layer.",
     ]
 

@@ -81,6 +81,19 @@ def first_loaded(start):
     return next((path for path in loaded() if os.path.basename(path).startswith(start)), None)
 
 
+def onednn(folder):
+    # type: (str) -> Any
+    """Gives its version, or why it does not load. None if this CNTK has none."""
+    if not os.path.exists(os.path.join(folder, "libcntk-onednn.so")):
+        return None
+    try:
+        version = ctypes.CDLL(os.path.join(folder, "libcntk-onednn.so")).dnnl_version
+    except OSError as error:
+        return {"error": str(error)}
+    version.restype = ctypes.POINTER(ctypes.c_int)
+    return {"version": ".".join(map(str, version()[:2]))}
+
+
 def tuning(path):
     # type: (str) -> Dict[str, Any]
     mkl, version = ctypes.CDLL(path), MklVersion()
@@ -88,6 +101,7 @@ def tuning(path):
     return {
         "path": version.processor.decode(),
         "threads": mkl.MKL_Get_Max_Threads(),
+        "onednn": onednn(os.path.dirname(path)),
         "asked_for_avx2": getattr(sys.modules.get("_cntk_dlls"), "asked_for_avx2", False),
     }
 

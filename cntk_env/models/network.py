@@ -183,7 +183,7 @@ class Network:
         return FLOAT16 in casts + [each["data_type"] for each in self.variables.values()]
 
     def needs_of_a_gpu(self) -> list[str]:
-        """Names what CNTK cannot compute on a CPU."""
+        """Names what Microsoft's CNTK cannot compute on a CPU. Ours lacks only float16."""
 
         def needs(function: Function) -> Iterator[str]:
             if function.op == "OptimizedRNNStack":

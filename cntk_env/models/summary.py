@@ -49,7 +49,7 @@ def of_network(network: Network, described: Any = None) -> dict[str, Any]:
         "outputs": outputs,
         "parameters": sum(math.prod(each["shape"]) for each in network.of_kind(PARAMETER)),
         "layers": [{"uid": x.uid, "name": x.name, "type": x.layer} for x in network.layers],
-        "needs_gpu": bool(network.needs_of_a_gpu()),
+        "needs_gpu": "float16 convolution" in network.needs_of_a_gpu(),
         "gpu_only": network.needs_of_a_gpu(),
         "python_layers": network.python_layers(),
     }

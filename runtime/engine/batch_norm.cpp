@@ -14,13 +14,24 @@ template <class T> INLINE T at(T *values, long i) { return values[i]; }
 // Adds up a, and a times b, each less its centre.
 template <class T> VECTORISED void sum_plane(const T *a, T a_centre, const T *b, T b_centre, long count, double &sum, double &products)
 {
-    for (long start = 0; start < count; start += PIECE) { // a float is exact enough for so few
-        T own_sum = 0, own_products = 0;
-#pragma omp simd simdlen(32) reduction(+ : own_sum, own_products)
-        for (long i = start; i < std::min(count, start + PIECE); i++)
-            own_sum += a[i] - a_centre, own_products += (a[i] - a_centre) * (b[i] - b_centre);
-        sum += own_sum, products += own_products;
+    constexpr long WIDTH = sizeof(Lanes<T>) / sizeof(T);
+    long i = 0;
+    while (count - i >= 2 * WIDTH) {
+        Lanes<T> own_sums[2] = {}, own_products[2] = {}; // a float is exact enough for one piece
+        for (long end = std::min(count - 2 * WIDTH + 1, i + PIECE); i < end;)
+#pragma GCC unroll 2
+            for (int half = 0; half < 2; half++, i += WIDTH) {
+                Lanes<T> first, second;
+                std::memcpy(&first, a + i, sizeof first), std::memcpy(&second, b + i, sizeof second);
+                own_sums[half] += first - a_centre, own_products[half] += (first - a_centre) * (second - b_centre);
+            }
+        T piece_sum = 0, piece_products = 0;
+        for (long lane = 0; lane < WIDTH; lane++)
+            piece_sum += (own_sums[0] + own_sums[1])[lane], piece_products += (own_products[0] + own_products[1])[lane];
+        sum += piece_sum, products += piece_products;
     }
+    for (; i < count; i++)
+        sum += a[i] - a_centre, products += (a[i] - a_centre) * (b[i] - b_centre);
 }
 
 template <class T> VECTORISED void sum_row(const T *a, const T *a_centre, const T *b, const T *b_centre, long count, double *sum, double *products)
@@ -55,17 +66,21 @@ template <class T> struct Batch {
     }
     long count() const { return samples * plane; } // of one channel
 
-    void sum(const T *a, const T *a_centre, const T *b, const T *b_centre)
+    // Over that many of the samples. Each thread keeps to the samples that its cache has from the node before.
+    void sum(long used, const T *a, const T *a_centre, const T *b, const T *b_centre)
     {
-        sums.assign(channels, 0), products.assign(channels, 0);
-        long width = plane == 1 ? 256 : 1;
-        side_by_side((channels + width - 1) / width, count() * channels, [&](long piece) {
-            for (long sample = 0, c = piece * width; sample < samples; sample++)
-                if (long start = (sample * channels + c) * plane; plane == 1)
-                    sum_row(a + start, a_centre + c, b + start, b_centre + c, std::min(width, channels - c), &sums[c], &products[c]);
-                else
-                    sum_plane(a + start, a_centre[c], b + start, b_centre[c], plane, sums[c], products[c]);
+        constexpr long WIDTH = 256;
+        sums.assign(channels * (plane == 1 ? 1 : used), 0), products = sums;
+        if (plane == 1)
+            return side_by_side((channels + WIDTH - 1) / WIDTH, used * channels, [&](long piece) {
+                for (long c = piece * WIDTH, at = c; at < used * channels; at += channels)
+                    sum_row(a + at, a_centre + c, b + at, b_centre + c, std::min(WIDTH, channels - c), &sums[c], &products[c]);
+            });
+        side_by_side(used * channels, used * channels * plane, [&](long n) {
+            sum_plane(a + n * plane, a_centre[n % channels], b + n * plane, b_centre[n % channels], plane, sums[n], products[n]);
         });
+        for (long n = channels; n < used * channels; n++)
+            sums[n % channels] += sums[n], products[n % channels] += products[n];
     }
 
     // Calls work with a start, a count, and what picks the channel's own values out of an array.
@@ -88,11 +103,12 @@ template <class T> static void normalise_on_cpu(FORWARD_PARAMETERS(T))
     T *in = x.Data(), *out = y.Data(), *kept_mean = running_mean.Data(), *kept_variance = running_variance.Data();
     const T *scales = scale.Data(), *biases = bias.Data();
     bool measures = (averaging != 0 || blending != 1) && batch.count();
-    if (measures) { // the first pass finds a centre, around which the second loses no precision
-        batch.sum(in, &centre[0], in, &centre[0]);
+    if (measures) { // the first samples give a centre, around which the squares lose no precision
+        long first = std::min(batch.samples, 1 + PIECE / batch.plane);
+        batch.sum(first, in, &centre[0], in, &centre[0]);
         for (long c = 0; c < batch.channels; c++)
-            centre[c] = batch.sums[c] / batch.count();
-        batch.sum(in, &centre[0], in, &centre[0]);
+            centre[c] = batch.sums[c] / (first * batch.plane);
+        batch.sum(batch.samples, in, &centre[0], in, &centre[0]);
     }
     for (long c = 0, n = batch.count(); c < batch.channels; c++) {
         double own_mean = 0, own_inverse = 0;
@@ -121,7 +137,7 @@ template <class T> static void normalise_backward_on_cpu(BACKWARD_PARAMETERS(T))
     std::vector<T> factor(batch.channels), slope(batch.channels), shift(batch.channels);
     const T *in = x.Data(), *above = dy.Data(), *centre = mean.Data(), *inverse = inverse_deviation.Data(), *scales = scale.Data();
     T *out = dx.Data(), *scale_gradient = dscale.Data(), *bias_gradient = dbias.Data();
-    batch.sum(above, &shift[0], in, centre); // the shifts are still zeros
+    batch.sum(batch.samples, above, &shift[0], in, centre); // the shifts are still zeros
     for (long c = 0; c < batch.channels; c++) {
         double weight = (1 - blending) / batch.count();
         bias_gradient[c] = batch.sums[c], scale_gradient[c] = batch.products[c] * inverse[c];

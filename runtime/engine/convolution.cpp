@@ -98,8 +98,8 @@ void require_something_to_pool(const Windows &windows, const std::wstring &node)
 std::unique_ptr<Convolver<float>> onednn_convolver(const Windows &windows)
 {
     static void *library = dlopen("libcntk-onednn.so", RTLD_NOW);
-    static auto make = (Convolver<float> * (*)(const Windows &))(library ? dlsym(library, "cntk_env_convolver") : nullptr);
-    return std::unique_ptr<Convolver<float>>(make ? make(windows) : nullptr);
+    static auto make = (Convolver<float> * (*)(const Windows &, MakeConvolver *))(library ? dlsym(library, "cntk_env_convolver") : nullptr);
+    return std::unique_ptr<Convolver<float>>(make ? make(windows, unrolled_convolver<float>) : nullptr);
 }
 
 // CNTK's engine ignores dilation, often forgets the groups, and can crash on a bare vector.

@@ -79,11 +79,31 @@ bool map_elements(int op, const Operation &job)
     if (!job.sizes.count || job.steps[job.arity].of[0] != 1)
         return false;
     Loop loop = loop_for(op);
-    long length = job.sizes.of[0], pieces = (length + PIECE - 1) / PIECE, rows = product_of(job.sizes, 1);
-    side_by_side(rows * pieces, rows * length, [&](long number) {
-        long start = number % pieces * PIECE, count = std::min(PIECE, length - start);
-        Place place = place_of(job, number / pieces, 1).along(job, job.steps, 0, start);
-        loop(count, Gathered(job, place, job.steps, count).arguments, place.out, job.alpha, job.beta);
+    if (job.sizes.count == 1 && job.sizes.of[0] <= PIECE) { // a small model consists of these
+        Gathered gathered(job, {job.arguments, job.out}, job.steps, job.sizes.of[0]);
+        return loop(job.sizes.of[0], gathered.arguments, job.out, job.alpha, job.beta), true;
+    }
+    long effort = op == EXP || op == TANH || op == SIGMOID || op == STABLE_SIGMOID ? 4 : 1;
+    // A task is a piece of one long row, or else several short rows.
+    long length = job.sizes.of[0], height = job.sizes.count > 1 ? job.sizes.of[1] : 1, layers = product_of(job.sizes, 2);
+    long rows = std::max(1L, PIECE / std::max(1L, length)), pieces = (length + PIECE - 1) / PIECE, bands = (height + rows - 1) / rows;
+    side_by_side(pieces * bands * layers, length * height * layers * effort, [&](long task) {
+        long start = task % pieces * PIECE, count = std::min(PIECE, length - start), first = task / pieces % bands * rows;
+        Place place = place_of(job, task / pieces / bands, 2).along(job, job.steps, 0, start);
+        for (long row = first; row < std::min(height, first + rows); row++) {
+            Place own = place.along(job, job.steps, 1, row);
+            loop(count, Gathered(job, own, job.steps, count).arguments, own.out, job.alpha, job.beta);
+        }
     });
     return true;
 }
+
+// A gradient that several nodes add to is first set to zero.
+template <class T> void Matrix<T>::SetValue(T value)
+{
+    if (!is_tuned() || value != 0 || !is_dense_on_cpu() || count() < 32 * PIECE)
+        return (this->*cntks<static_cast<void (Matrix::*)(T)>(&Matrix::SetValue)>())(value);
+    T *numbers = Data();
+    in_pieces(count(), [&](long start, long length) { std::memset(numbers + start, 0, length * sizeof(T)); });
+}
+template void Matrix<float>::SetValue(float);

@@ -16,6 +16,9 @@
 
 constexpr long PIECE = 1024; // numbers that a thread takes at a time
 
+// Sums are kept in several of these, so that the additions need not wait for each other.
+template <class T> using Lanes [[gnu::vector_size(32), gnu::aligned(sizeof(T))]] = T;
+
 // Tells whether to use those of our loops that only save time.
 inline bool is_tuned()
 {
@@ -42,6 +45,15 @@ template <class Work> void in_pieces(long numbers, Work work)
 {
     side_by_side((numbers + PIECE - 1) / PIECE, numbers,
                  [&](long piece) { work(piece * PIECE, std::min(PIECE, numbers - piece * PIECE)); });
+}
+
+template <class T> VECTORISED static void add_strided(const T *from, long from_step, T *to, long to_step, long count)
+{
+    if (from_step == 1 && to_step == 1) {
+        EACH(i, count) to[i] += from[i];
+    } else {
+        EACH(i, count) to[i * to_step] += from[i * from_step];
+    }
 }
 
 // Room that only grows, so that a training step allocates nothing. Growing loses what it held.

@@ -1,6 +1,7 @@
 // Convolutions of floats by oneDNN. It is a library of its own, which the engine can do without.
 #include "loops.h"
 #include "windows.h"
+#include <cstring>
 #include <omp.h>
 #include <oneapi/dnnl/dnnl.hpp>
 #include <optional>
@@ -45,8 +46,10 @@ dnnl::primitive_attr attributes(bool adds = false)
 struct Step {
     dnnl::primitive primitive;
     memory::desc scratch;
+    bool is_makeshift; // oneDNN has no direct code for it on this processor
 
-    explicit Step(const dnnl::primitive_desc_base &plan) : primitive(plan.get()), scratch(plan.scratchpad_desc()) {}
+    explicit Step(const dnnl::primitive_desc_base &plan)
+        : primitive(plan.get()), scratch(plan.scratchpad_desc()), is_makeshift(strstr(plan.impl_info_str(), "gemm:") || !strncmp(plan.impl_info_str(), "ref", 3)) {}
     void run(std::unordered_map<int, memory> arguments) const
     {
         thread_local dnnl::stream stream(processor());
@@ -109,6 +112,9 @@ struct Pass {
 class OneDnn : public Convolver<float> {
     enum { FORWARD, DATA, WEIGHTS };
     memory::dims x_sizes, w_sizes, y_sizes, strides, gaps, before, after;
+    const Windows windows;
+    MakeConvolver *const make_unrolled;
+    std::unique_ptr<Convolver<float>> made_unrolled;
     int threads = 0;
     std::optional<Pass> passes[3]; // for the latest batch size and number of threads
 
@@ -145,10 +151,12 @@ class OneDnn : public Convolver<float> {
         return passes[which] ? *passes[which] : passes[which].emplace(planned(which));
     }
 
+    Convolver<float> &unrolled() { return *(made_unrolled ? made_unrolled : made_unrolled = make_unrolled(windows)); }
+
 public:
-    explicit OneDnn(const Windows &windows)
+    OneDnn(const Windows &windows, MakeConvolver *make_unrolled)
         : x_sizes{0, windows.channels}, w_sizes{windows.maps / windows.groups, windows.channels / windows.groups},
-          y_sizes{0, windows.maps}
+          y_sizes{0, windows.maps}, windows(windows), make_unrolled(make_unrolled)
     {
         if (windows.groups > 1)
             w_sizes.insert(w_sizes.begin(), windows.groups);
@@ -159,24 +167,34 @@ public:
         }
     }
 
-    void forward(long batch, const float *x, const float *w, float *y) override { pass(FORWARD, batch).run(x, w, y, false); }
+    void forward(long batch, const float *x, const float *w, float *y) override
+    {
+        // For one small sample, changing the layouts would take longer than the work.
+        long unrolled_size = windows.product(&Slide::out) * windows.product(&Slide::kernel) * windows.channels;
+        if (batch == 1 && windows.groups == 1 && unrolled_size < 1 << 16)
+            return unrolled().forward(batch, x, w, y);
+        pass(FORWARD, batch).run(x, w, y, false);
+    }
     void backward_data(long batch, const float *dy, const float *w, float *dx, bool adds) override
     {
         pass(DATA, batch).run(dy, w, dx, adds);
     }
     void backward_weights(long batch, const float *dy, const float *x, float *dw, bool adds) override
     {
-        pass(WEIGHTS, batch).run(dy, x, dw, adds);
+        Pass &own = pass(WEIGHTS, batch);
+        if (own.step.is_makeshift && windows.groups == 1 && windows.product(&Slide::out) >= 256)
+            return unrolled().backward_weights(batch, dy, x, dw, adds);
+        own.run(dy, x, dw, adds);
     }
 };
 
 } // namespace
 
-extern "C" __attribute__((visibility("default"))) Convolver<float> *cntk_env_convolver(const Windows &windows)
+extern "C" __attribute__((visibility("default"))) Convolver<float> *cntk_env_convolver(const Windows &windows, MakeConvolver *make_unrolled)
 {
     // CNTK skips the input's start where a stride is longer than its kernel.
     auto skips = [](const Slide &axis) { return axis.padding < 0; };
     if (windows.axes.size() > 3 || std::any_of(windows.axes.begin(), windows.axes.end(), skips))
         return nullptr;
-    return new OneDnn(windows);
+    return new OneDnn(windows, make_unrolled);
 }

@@ -10,12 +10,11 @@ namespace {
 // Each loop takes one number of the kernel in many windows, or else all of a long kernel in one.
 template <class T> VECTORISED void take_maxima(const T *x, long step, T *y, long count)
 {
-    EACH(i, count) y[i] = y[i] < x[i * step] ? x[i * step] : y[i];
-}
-
-template <class T> VECTORISED void add(const T *from, long from_step, T *to, long to_step, long count)
-{
-    EACH(i, count) to[i * to_step] += from[i * from_step];
+    if (step == 2) { // the usual one, which the compiler can vectorise once it is known
+        EACH(i, count) y[i] = y[i] < x[2 * i] ? x[2 * i] : y[i];
+    } else {
+        EACH(i, count) y[i] = y[i] < x[i * step] ? x[i * step] : y[i];
+    }
 }
 
 template <class T> VECTORISED void give_to_maxima(const T *x, T *dx, long step, const T *y, T *owed, long count)
@@ -24,6 +23,16 @@ template <class T> VECTORISED void give_to_maxima(const T *x, T *dx, long step, 
         T given = x[i * step] >= y[i] ? owed[i] : 0;
         dx[i * step] += given;
         owed[i] = x[i * step] >= y[i] ? 0 : owed[i];
+    }
+}
+
+// The same for windows of two that lie side by side.
+template <class T> VECTORISED void give_to_pairs(const T *x, T *dx, const T *y, T *owed, long count)
+{
+    EACH(i, count) {
+        T all = owed[i], first = x[2 * i] >= y[i] ? all : 0, rest = x[2 * i] >= y[i] ? 0 : all;
+        dx[2 * i] += first, dx[2 * i + 1] += x[2 * i + 1] >= y[i] ? rest : 0;
+        owed[i] = x[2 * i + 1] >= y[i] ? 0 : rest;
     }
 }
 
@@ -99,7 +108,7 @@ template <class T> void Pooler<T>::forward(long batch, const T *all_x, T *all_y)
             row.each_input_row([&](long at) {
                 const T *x = all_x + plane * in + at;
                 for (auto [first, place, count] : short_kernel)
-                    is_max ? take_maxima(x + place, axis.stride, y + first, count) : add(x + place, axis.stride, y + first, 1, count);
+                    is_max ? take_maxima(x + place, axis.stride, y + first, count) : add_strided(x + place, axis.stride, y + first, 1, count);
                 for (long i = 0; short_kernel.empty() && i < axis.out; i++)
                     y[i] = (is_max ? largest_of<T> : sum_of<T>)(x + start_of(axis, i), length_of(axis, i), y[i]);
             });
@@ -127,9 +136,11 @@ template <class T> void Pooler<T>::backward(long batch, const T *all_y, const T 
             row.each_input_row([&](long at) {
                 const T *x = all_x + plane * in + at;
                 T *dx = all_dx + plane * in + at;
+                if (is_max && axis.kernel == 2 && axis.stride == 2 && !axis.padding && 2 * axis.out <= axis.in)
+                    return give_to_pairs(x, dx, y, owed, axis.out);
                 for (auto [first, place, count] : short_kernel)
                     is_max ? give_to_maxima(x + place, dx + place, axis.stride, y + first, owed + first, count)
-                           : add<T>(owed + first, 1, dx + place, axis.stride, count);
+                           : add_strided<T>(owed + first, 1, dx + place, axis.stride, count);
                 for (long i = 0; short_kernel.empty() && i < axis.out; i++) {
                     long place = start_of(axis, i), end = place + length_of(axis, i);
                     if (!is_max)

@@ -4,16 +4,17 @@
 #include "exponentials.h"
 #include "tensors.h"
 #include <cmath>
+#include <numeric>
 
 VECTORISED static double sum_of(const float *numbers, long count)
 {
-    double sums[16] = {}, sum = 0; // so many, that the additions need not wait for each other
-    for (; count >= 16; count -= 16, numbers += 16) {
-        EACH(i, 16) sums[i] += numbers[i];
-    }
-    for (long i = 0; i < 16; i++)
-        sum += sums[i] + (i < count ? numbers[i] : 0);
-    return sum;
+    Lanes<double> sums[4] = {};
+    for (; count >= 16; count -= 16)
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++, numbers += 4)
+            sums[i] += Lanes<double>{numbers[0], numbers[1], numbers[2], numbers[3]};
+    Lanes<double> all = sums[0] + sums[1] + sums[2] + sums[3];
+    return std::accumulate(numbers, numbers + count, all[0] + all[1] + all[2] + all[3]);
 }
 
 // It is NaN if any number is.
@@ -30,10 +31,11 @@ VECTORISED static float largest_of(const float *numbers, long count)
 VECTORISED static double sum_of_exps(const float *numbers, long count, float shift)
 {
     double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (long i = 0; i < count; i++) {
-        double power, rest = rest_of_exp(numbers[i] - shift, power);
-        sum += __builtin_fma(power, rest, power);
+    for (long length; count; count -= length, numbers += length) {
+        float exps[PIECE];
+        length = std::min(count, PIECE);
+        EACH(i, length) exps[i] = exp_of(numbers[i] - shift);
+        sum += sum_of(exps, length);
     }
     return sum;
 }
@@ -81,12 +83,12 @@ static float sum_along(int op, const Operation &job, const Place &place, size_t 
 // For results that lie side by side in each of the rows to add, as a dense layer's bias does.
 static void sum_rows(int op, const Operation &job, size_t numbers)
 {
-    constexpr long WIDTH = 256;
-    long length = job.sizes.of[0], pieces = (length + WIDTH - 1) / WIDTH;
+    long length = job.sizes.of[0], width = std::clamp(length / 2 & ~15, 16L, PIECE), pieces = (length + width - 1) / width;
     side_by_side(pieces * product_of(job.sizes, 1), numbers, [&](long number) {
-        long start = number % pieces * WIDTH, count = std::min(WIDTH, length - start);
+        long start = number % pieces * width, count = std::min(width, length - start);
         Place place = place_of(job, number / pieces, 1).along(job, job.steps, 0, start);
-        double sums[WIDTH] = {};
+        double sums[PIECE];
+        std::fill_n(sums, count, 0);
         for (size_t row = 0; row < job.reduced.of[0]; row++)
             with_values(op, job, place.along(job, job.reduced_steps, 0, row), job.steps, count,
                         [&](auto values) { add_to(sums, values, count); });

@@ -6,7 +6,8 @@
 
 template <class T, size_t N> static bool by_our_loops(T beta, Arguments arguments, HOW(N))
 {
-    if (!is_tuned() || !loop_for(op))
+    // The formula that CNTK gives MKL makes a NaN of relu(-inf).
+    if (!(is_tuned() || op == RELU) || !loop_for(op))
         return false;
     for (size_t i = 0; i < N - 1; i++)
         arguments[i] += offsets[i];

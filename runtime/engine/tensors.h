@@ -35,8 +35,9 @@ struct Place {
     Place along(const Operation &job, const Steps *steps, size_t axis, ptrdiff_t distance) const
     {
         Place moved = *this;
-        for (int i = 0; i < job.arity; i++)
-            moved.arguments[i] += distance * steps[i].of[axis];
+#pragma GCC unroll 3
+        for (int i = 0; i < MOST_ARGUMENTS; i++)
+            moved.arguments[i] += i < job.arity ? distance * steps[i].of[axis] : 0;
         moved.out += distance * steps[job.arity].of[axis];
         return moved;
     }

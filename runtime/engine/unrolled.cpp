@@ -1,10 +1,28 @@
 // Any convolution, as matrix products: each sample's windows are first laid out as a matrix's rows.
-// It serves where oneDNN does not, and CNTK's engine would be wrong.
+// It serves where oneDNN has no code of its own, and where CNTK's engine would be wrong.
 #include "loops.h"
 #include "products.h"
 #include "windows.h"
 
 namespace {
+
+// A row of windows in which one number of the kernel meets the input, and not the padding.
+struct Run {
+    long window, place, count;
+};
+
+template <class T> VECTORISED void lay_out(const std::vector<Run> &runs, long stride, const T *x, T *column, long length)
+{
+    std::fill_n(column, length, 0);
+    for (const Run &run : runs) {
+        T *to = column + run.window;
+        if (const T *from = x + run.place; stride == 1) {
+            EACH(i, run.count) to[i] = from[i];
+        } else {
+            EACH(i, run.count) to[i] = from[i * stride];
+        }
+    }
+}
 
 template <class T> class Unrolled : public Convolver<T> {
     const Windows windows;
@@ -12,17 +30,17 @@ template <class T> class Unrolled : public Convolver<T> {
     // Of one group:
     const long channels = windows.channels / windows.groups, maps = windows.maps / windows.groups, columns = channels * kernel;
 
-    // Calls meet(window, place) wherever the kernel's number k meets the input.
-    template <class Meet> void visit(long k, long k_step, size_t axes, long window, long place, Meet meet) const
+    std::vector<std::vector<Run>> runs; // by the number of the kernel
+
+    void find_runs(long k, long k_step, size_t axes, long window, long place)
     {
         const Slide &axis = windows.axes[axes - 1];
         k_step /= axis.kernel;
-        long own = k / k_step % axis.kernel;
-        for (long at = axis.first(own), end = axis.end(own); at < end; at++)
-            if (axes == 1)
-                meet(window * axis.out + at, place * axis.in + axis.place(at, own));
-            else
-                visit(k, k_step, axes - 1, window * axis.out + at, place * axis.in + axis.place(at, own), meet);
+        long own = k / k_step % axis.kernel, first = axis.first(own), end = axis.end(own);
+        if (axes == 1)
+            return runs[k].push_back({window * axis.out + first, place * axis.in + axis.place(first, own), end - first});
+        for (long at = first; at < end; at++)
+            find_runs(k, k_step, axes - 1, window * axis.out + at, place * axis.in + axis.place(at, own));
     }
 
     T *room() const
@@ -35,9 +53,7 @@ template <class T> class Unrolled : public Convolver<T> {
     {
         T *matrix = room();
         side_by_side(columns, out * columns, [&](long column) {
-            T *to = matrix + column * out;
-            std::fill_n(to, out, 0);
-            visit(column % kernel, kernel, windows.axes.size(), 0, column / kernel, [&](long window, long place) { to[window] = x[place]; });
+            lay_out(runs[column % kernel], windows.axes[0].stride, x + column / kernel * in, matrix + column * out, out);
         });
         return {matrix, out};
     }
@@ -50,7 +66,11 @@ template <class T> class Unrolled : public Convolver<T> {
     }
 
 public:
-    explicit Unrolled(const Windows &given) : windows(given) {}
+    explicit Unrolled(const Windows &given) : windows(given), runs(kernel)
+    {
+        for (long k = 0; k < kernel; k++)
+            find_runs(k, kernel, windows.axes.size(), 0, 0);
+    }
 
     void forward(long batch, const T *x, const T *w, T *y) override
     {
@@ -68,9 +88,9 @@ public:
             multiply<T>(out, columns, maps, {dy + y_at, out}, {w + w_at, columns, true}, false, matrix, out);
             side_by_side(channels, out * columns, [&](long channel) {
                 for (long k = 0; k < kernel; k++)
-                    visit(k, kernel, windows.axes.size(), 0, channel, [&](long window, long place) {
-                        dx[x_at + place] += matrix[(channel * kernel + k) * out + window];
-                    });
+                    for (const Run &run : runs[k])
+                        add_strided<T>(matrix + (channel * kernel + k) * out + run.window, 1,
+                                       dx + x_at + channel * in + run.place, windows.axes[0].stride, run.count);
             });
         });
     }

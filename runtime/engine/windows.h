@@ -40,6 +40,8 @@ template <class T> struct Convolver {
 
 template <class T> std::unique_ptr<Convolver<T>> unrolled_convolver(const Windows &);
 
+using MakeConvolver = decltype(unrolled_convolver<float>);
+
 // For up to three axes.
 template <class T> struct Pooler {
     Windows windows;

@@ -11,17 +11,11 @@ MYPY = False
 if MYPY:
     from typing import Any
 
-EXPORT = "`cntk-env model export OLD.model --output NEW.model` writes an equal network for a CPU"
-ONLY_ON_A_GPU = [
-    ("RNN(Forward|Backward).*Not Implemented", "optimized_rnnstack", EXPORT),
-    ("Dilated convolution", "dilated convolution", EXPORT),
-    ("FP16 .* only supported via cuDNN", "this float16 operation", EXPORT),
-    (
-        "(Adam|FSAdagrad|RmsProp)\\w* +-> Feature Not",
-        "this learner for sparse input",
-        "Use a dense input, or sgd, momentum_sgd, adagrad or adadelta",
-    ),
-]
+NO_HALVES = "FP16 .* only supported via cuDNN"
+FOR_HALVES = (
+    "CNTK has this float16 operation only on a GPU. "
+    "`cntk-env model export OLD.model --output NEW.model` writes an equal network for a CPU."
+)
 
 
 def add_to(error, owner):
@@ -30,8 +24,5 @@ def add_to(error, owner):
         return
     if isinstance(owner, (cntk.io.MinibatchSource, cntk.train.TrainingSession)):
         readers.explain(error, readers.files_of(owner) or None)
-    message = str(error)
-    for pattern, what, remedy in ONLY_ON_A_GPU:
-        if re.search(pattern, first_line(error)) and not message.startswith("CNTK has"):
-            error.args = ("CNTK has %s only on a GPU. %s.\n%s" % (what, remedy, message),)
-            return
+    if re.search(NO_HALVES, first_line(error)):
+        error.args = ("%s\n%s" % (FOR_HALVES, error),)

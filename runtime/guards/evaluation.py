@@ -5,25 +5,27 @@ asking the network the same questions again, so here the first answers are kept.
 """
 
 import functools
+import threading
 
 import _cntk_py
 import cntk
 import numpy
 
 from .arrays import is_plain, new_view_unchecked
-from .threads import turn_of
+from .threads import FIRST_THREAD, turn_of
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, Optional
 
+get_ident = vars(threading).get("get_ident") or vars(threading)["_get_ident"]
 original = vars(cntk.Function)["eval"]
 
 
 class Signature(object):
     def __init__(self, function):
         # type: (Any) -> None
-        self.outputs, self.device = function.outputs, None
+        self.outputs, self.device, self.turn = function.outputs, None, turn_of(function)
         self.is_simple = all(len(x.dynamic_axes) < 2 and not x.is_sparse for x in self.outputs)
         arguments = function.arguments
         self.count, names = len(arguments), [each.name for each in arguments]
@@ -65,7 +67,9 @@ def _eval(self, arguments=None, outputs=None, device=None, as_numpy=True):
         return result
 
     results = dict.fromkeys(signature.outputs)
-    with turn_of(self).lock():
+    if not signature.turn.is_shared and get_ident() != FIRST_THREAD.ident:
+        signature.turn.is_shared = True
+    with signature.turn.lock():
         _cntk_py.Function__forward(self, values, results, device, set())
         for output, value in results.items():
             results[output] = _cntk_py.NDArrayView_to_ndarray(_cntk_py.Value_data(value))

@@ -11,7 +11,17 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from support import NEWEST, ROOT, TOOL, compile_library, hiding, needs_root, run, scratch_variables, tool
+from support import (
+    NEWEST,
+    ROOT,
+    TOOL,
+    compile_library,
+    hiding,
+    needs_root,
+    run,
+    scratch_variables,
+    tool,
+)
 
 from cntk_env import catalog
 from cntk_env.system import files

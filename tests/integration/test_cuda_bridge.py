@@ -104,7 +104,7 @@ def test_saved_networks_give_the_same_outputs_and_gradients(
         for prefix, each in [(site.stack("3.6", "gpu"), "7.0"), (bridged(), capability)]
     )
     assert not {name: found["error"] for name, found in new.items() if "error" in found}
-    assert "error" in on_cpu["cudnn_gru.model"]
+    assert [name for name, found in on_cpu.items() if "error" in found] == ["halves.model"]
     wrong = []
     for name, found in new.items():
         right = old[name] if "error" in on_cpu[name] else on_cpu[name]

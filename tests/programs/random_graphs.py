@@ -37,8 +37,6 @@ def convolution():
     x = operand(random.randint(2, 4), 2, free=random.random() < 0.2)
     kernel, strides, padding = window(x.shape[1:])
     groups = 2 if x.shape[0] % 2 == 0 and len(kernel) == 2 and random.random() < 0.3 else 1
-    if groups > 1:  # with uneven padding, CNTK's CPU code forgets the groups
-        padding = [x and k % 2 == 1 and s == 1 for x, k, s in zip(padding, kernel, strides)]
     dilation = (1,) + tuple(random.choice([1, 1, 1, 2]) if size > 6 else 1 for size in x.shape[1:])
     kernels = weights(4, x.shape[0] // groups, *kernel)
     return cntk.convolution(

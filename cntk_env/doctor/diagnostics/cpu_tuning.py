@@ -23,6 +23,12 @@ def check(facts: Facts) -> Finding:
     chosen = [f"{name}={facts.variables[name]}" for name in SETTINGS if facts.variables.get(name)]
     if chosen:
         return Finding("ok", f"{message}, with your {list_briefly(chosen)}")
+    onednn = tuning["onednn"] or {}
+    if "error" in onednn:
+        return Finding(
+            "warn", f"convolutions are slower, since oneDNN does not load: {onednn['error']}"
+        )
+    message += f", and oneDNN {onednn['version']} the convolutions" if onednn else ""
     if not named and "avx2" in host.cpu_info().get("flags", "").split():
         if any("libmkl_core" in path for path in facts.answers["loaded"]):
             message += ", which is slow: numpy has loaded another MKL, which turns our tuning off"

@@ -105,7 +105,7 @@ class Export:
             path = self._write_onnx(network, "steady" + path.name)[0]
         if needs := network.needs_of_a_gpu():
             self.notes.append(
-                f"CNTK needs a GPU for its {' and '.join(needs)}, so the comparison was with "
+                f"Microsoft's CNTK needs a GPU for its {' and '.join(needs)}, so the comparison was with "
                 "an equal network that a CPU can run."
             )
         if network.has_halves:

@@ -87,21 +87,11 @@ def case_a_callback_waits_for_a_thread():
 
 
 def case_what_only_a_gpu_has():
-    words, image = cntk.sequence.input_variable(3), cntk.input_variable((1, 6, 6))
-    weights = cntk.parameter((cntk.InferredDimension, 3), cntk.glorot_uniform())
-    stack = cntk.optimized_rnnstack(words, weights, 2, 1)
-    has(refusal(stack.eval, [rows(1)]), "optimized_rnnstack only on a GPU", "model export")
-    dilated = cntk.layers.Convolution2D(2, 1, dilation=2)(image)
-    has(refusal(dilated.eval, numpy.ones((1, 1, 6, 6), "f")), "dilated convolution only on a GPU")
+    image = cntk.input_variable((1, 6, 6))
     halves = cntk.convolution(
         cntk.parameter((1, 1, 2, 2), dtype=numpy.float16), cntk.cast(image, numpy.float16)
     )
     has(refusal(halves.eval, numpy.ones((1, 1, 6, 6), "f")), "float16 operation only on a GPU")
-
-    model = cntk.layers.Embedding(1)(cntk.input_variable(5, is_sparse=True))
-    for learner in (cntk.adam, cntk.fsadagrad):
-        trainer = cntk.Trainer(model, model, [learner(model.parameters, 0.1, 0.9)])
-        has(refusal(trainer.train_minibatch, cntk.Value.one_hot([1], 5)), "Use a dense input")
 
 
 def case_the_modules_of_the_betas():
