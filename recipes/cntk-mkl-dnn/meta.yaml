@@ -23,7 +23,7 @@ build:
 
 requirements:
   build:  # [linux]
-    - onednn {{ onednn_build }}  # [linux]
+    - onednn =={{ onednn_build }}  # [linux]
     - patchelf {{ patchelf }}.*  # [linux]
   run:
     - libgcc-ng  # [linux]

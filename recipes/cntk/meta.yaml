@@ -4,7 +4,7 @@
 {% set wheel = release.wheels[target_platform][interpreter.wheel] %}
 {% set own_patch = "keep-path" %}  # [linux]
 {% set own_patch = "find-dlls" %}  # [win]
-{% set patches = release.patches + [own_patch, "integer-data", "no-pip-import", "draw-with-pydot"] + interpreter.get("patches", []) %}
+{% set patches = release.patches + [own_patch, "integer-data", "no-pip-import", "draw-with-pydot", "slice-steps", "share-rows", "softplus-in-float64"] + interpreter.get("patches", []) %}
 {% set requires = interpreter.requires %}  # [linux]
 {% set requires = ["numpy >=1.16,<1.20", "scipy >=1.2"] + (["enum34"] if python == "2.7" else []) %}  # [win]
 

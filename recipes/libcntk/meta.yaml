@@ -39,7 +39,7 @@ requirements:
     - {{ compiler("cxx") }}  # [linux]
     - {{ stdlib("c") }}  # [linux]
     - make  # [linux]
-    - onednn {{ onednn_build }}  # [linux]
+    - onednn =={{ onednn_build }}  # [linux]
     - patchelf {{ patchelf }}.*  # [linux]
   run:
     - libstdcxx-ng  # [linux]

@@ -4,8 +4,9 @@
 SHARED = errors old_libstdcxx
 ENGINE = elementwise rnn convolution batch_norm code_path dropout huge_pages learners pooling \
          reductions tensors threads unrolled
-MENDS = batch_norm_gaps derivatives gather transposed_convolution unpooling
-GUARDS = locale saving scan
+MENDS = batch_norm_gaps derivatives gather pow shared_gradients slices \
+        transposed_convolution unpooling unused_parameters
+GUARDS = attributes locale saving scan
 
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))../
 VPATH = $(HERE)engine $(HERE)mends $(HERE)guards/native
@@ -21,8 +22,8 @@ libcntk-onednn.so: onednn.o old_libstdcxx.o
 libcntk-onednn.so: LIBRARIES = -L$(ONEDNN)/lib -ldnnl
 libcntk-engine.so: $(addsuffix .o,$(ENGINE) $(SHARED))
 libcntk-mends.so: $(addsuffix .o,$(MENDS) $(SHARED))
-libcntk-guards.so: $(addsuffix .o,$(GUARDS))
-saving.o: HIDDEN =
+libcntk-guards.so: $(addsuffix .o,$(GUARDS)) old_libstdcxx.o
+attributes.o saving.o: HIDDEN =
 
 # Linked without -fopenmp: the runtime is the one that CNTK has loaded, Intel's.
 %.so:

@@ -55,6 +55,7 @@ struct TensorShape {
     Steps steps;
     size_t offset, allocation;
 
+    TensorShape &NarrowTo(size_t axis, size_t begin, size_t end, int stride);
     size_t rank() const { return sizes.count; }
     long along(size_t axis) const { return sizes.of[rank() == 1 ? 0 : axis]; } // one size serves all
 };
@@ -93,6 +94,7 @@ public:
     void Resize(size_t rows, size_t columns, size_t nonzeros = 0, bool only_grows = true, bool keeps_values = false);
     void SetValue(T);
     void SetValue(size_t rows, size_t columns, int device, T *values, size_t flags = 0, DataTransferer * = nullptr);
+    void AssignValuesOf(const Matrix &);
     void Reshape(size_t rows, size_t columns);
     Matrix ColumnSlice(size_t first, size_t count) const;
     void MaskColumnsValue(const Matrix<char> &mask, T value, size_t columns_per_entry);

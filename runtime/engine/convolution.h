@@ -34,7 +34,6 @@ struct ConvolveGeometry {
 // CNTK deletes an engine through its virtual destructor, and calls the rest through these methods.
 template <class T> struct ConvolutionEngine {
     virtual ~ConvolutionEngine();
-    void Forward(const Matrix<T> &x, const Matrix<T> &w, Matrix<T> &y, Matrix<T> &workspace);
     void ForwardPooling(const Matrix<T> &x, Matrix<T> &y);
     void MaxUnpooling(const Matrix<T> &y, const Matrix<T> &pooled, Matrix<T> &x);
     static std::unique_ptr<ConvolutionEngine> Create(std::shared_ptr<ConvolveGeometry>, int device, ImageLayoutKind,

@@ -19,6 +19,7 @@ if MYPY:
     from typing import Any, Dict, Optional
 
 get_ident = vars(threading).get("get_ident") or vars(threading)["_get_ident"]
+forward_unchecked = _cntk_py.Function__forward  # functions.py has not wrapped it yet
 original = vars(cntk.Function)["eval"]
 
 
@@ -70,7 +71,7 @@ def _eval(self, arguments=None, outputs=None, device=None, as_numpy=True):
     if not signature.turn.is_shared and get_ident() != FIRST_THREAD.ident:
         signature.turn.is_shared = True
     with signature.turn.lock():
-        _cntk_py.Function__forward(self, values, results, device, set())
+        forward_unchecked(self, values, results, device, set())
         for output, value in results.items():
             results[output] = _cntk_py.NDArrayView_to_ndarray(_cntk_py.Value_data(value))
     return results if len(results) > 1 else results.popitem()[1]

@@ -1,3 +1,14 @@
 """Each of these wraps a few of CNTK's functions as it is imported, in every release and Python."""
 
-from . import arrays, evaluation, former_modules, model_files, readers, saving, threads
+from . import (
+    arrays,
+    evaluation,
+    former_modules,
+    functions,
+    model_files,
+    operations,
+    readers,
+    saving,
+    threads,
+    user_sources,
+)

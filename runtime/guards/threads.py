@@ -100,7 +100,9 @@ def _in_turn(kinds, original, self, *arguments, **options):
             turn.lock(kind).acquire()
             held.append((kind, turn.lock(kind)))
         result = _advised(original, self, *arguments, **options)
-        return _copied(result) if turn.is_shared else result
+        # A source fills the same buffers again, under minibatches that the user has kept.
+        is_reused = turn.is_shared or isinstance(self, cntk.io.MinibatchSource)
+        return _copied(result) if is_reused else result
     finally:
         while len(held) > before:
             held.pop()[1].release()

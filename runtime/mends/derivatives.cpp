@@ -7,6 +7,12 @@ template <class T> using Ternary = void (Matrix<T>::*)(T, const Matrix<T> &, con
 template <class T> void Matrix<T>::TensorOp(T beta, const Matrix &a, const Matrix &b, T alpha, TENSOR_PLACES(3))
 {
     auto original = cntks<static_cast<Binary<T>>(&Matrix::TensorOp)>();
+    if (op == ROOT_GRADIENT && !reduced.count) { // a / 2b, which must be 0 and not NaN where both are
+        Like<T> quotients(*this);
+        (quotients.*original)(0, a, b, 1, op, reduction, offsets, sizes, steps, reduced, reduced_steps);
+        return (this->*original)(beta, a, quotients, alpha, COPY_IF, reduction, {offsets[0], offsets[2], offsets[2]}, sizes,
+                                 {steps[0], steps[2], steps[2]}, reduced, reduced_steps);
+    }
     if (RELEASE == 251 || op != TAN_GRADIENT)
         return (this->*original)(beta, a, b, alpha, op, reduction, offsets, sizes, steps, reduced, reduced_steps);
     // The node passes its output as b, which CNTK takes for the input. a (1 + b b) is 2 a - a (1 - b b).

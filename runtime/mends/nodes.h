@@ -28,9 +28,10 @@ public:
     const Node &input(size_t number) const { return *at<std::vector<std::shared_ptr<Node>>>(256)[number]; }
     const TensorShape &shape() const { return at<TensorShape>(288); }
     const MBLayout *layout() const { return at<const MBLayout *>(512); }
-    const Node *overwriter() const { return at<const Node *>(552); } // the user that need not add to the gradient
+    const Node *overwriter() const { return at<const Node *>(552); } // the user that need not add to the gradient, else itself; null before
     Matrix<T> &value() const { return *at<Matrix<T> *>(568); }
-    Matrix<T> &gradient() const { return *at<Matrix<T> *>(584); }
+    Matrix<T> &gradient() const { return *gradients_owner(); }
+    auto &gradients_owner() const { return const_cast<std::shared_ptr<Matrix<T>> &>(at<std::shared_ptr<Matrix<T>>>(584)); }
 
     // Of a convolution:
     bool is_transposed() const { return at<bool>(1924); }
@@ -39,6 +40,15 @@ public:
     bool has_gaps() const { return layout() && layout()->HasGaps({}); }
     const Matrix<char> &mask(int device = CPU) const { return layout()->GetColumnsValidityMask(device); }
 };
+
+#pragma GCC visibility push(default)
+namespace Microsoft::MSR::CNTK {
+template <class T> struct ConvolutionNode : Node<T> {
+    void Validate(bool is_final);
+    void BackpropTo(size_t input, const FrameRange &);
+};
+} // namespace Microsoft::MSR::CNTK
+#pragma GCC visibility pop
 
 // A matrix's numbers, to be read on the host.
 template <class T> class OnHost {

@@ -100,7 +100,7 @@ def site(tmp_path_factory, worker_id):
 @pytest.fixture(scope="session")
 def no_sleep(site):
     """CNTK tries a bad file five times, a second apart. These variables spare the tests that."""
-    source = "int nanosleep() { return 0; }"
+    source = "int sleep() { return 0; }"
     return {"LD_PRELOAD": compile_library(site.folder / "no_sleep.so", source)}
 
 

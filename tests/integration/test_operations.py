@@ -1,0 +1,56 @@
+"""The table of CNTK's operations, in programs/operations, on each kind of stack."""
+
+import pytest
+from support import NEWEST, program, slow, software_gpu
+
+SAMPLES = 4
+
+
+def failures(prefix, user, *arguments, **options):
+    variables = user | {"OMP_NUM_THREADS": "1"} | options.pop("env", {})
+    report = program(
+        prefix, "operations/run.py", *arguments, env=variables, timeout=30000, **options
+    )
+    assert report["rows"] >= len(arguments[2:] or range(200))
+    return report["failures"]
+
+
+def test_every_public_name_has_a_row_or_a_reason(site):
+    assert program(site.stack(), "operations/names.py") == {"unproved": [], "unknown": []}
+
+
+@pytest.mark.parametrize(
+    ("python", "release", "samples"),
+    [
+        ("3.6", "2.7", SAMPLES),
+        (NEWEST, "2.7", SAMPLES),
+        slow("3.6", "2.7", 50 * SAMPLES),
+        slow("2.7", "2.7", SAMPLES),
+        slow("3.6", "2.6", SAMPLES),
+        slow("3.5", "2.5.1", SAMPLES),
+    ],
+)
+def test_each_row_agrees_with_its_reference(site, user, python, release, samples):
+    assert failures(site.stack(python, "cpu", release), user, "cpu", samples) == {}
+
+
+def test_the_mends_hold_without_the_tuning(site, user):
+    assert failures(site.stack(), user, "cpu", 1, env={"CNTK_ENV_NO_TUNING": "1"}) == {}
+
+
+MENDED = [
+    "batch_normalization",
+    "cast",
+    "convolution_transpose",
+    "crop",
+    "gather",
+    "nesterov",
+    "pow",
+]
+MENDED += ["reduce_prod", "tan ", "npooling", "LayerNormalization", "optimized_rnnstack"]
+
+
+@pytest.mark.parametrize(("samples", "words"), [(1, MENDED), slow(50 * SAMPLES, [])])
+def test_on_the_software_gpu(site, user, samples, words):
+    prefix = site.stack("3.6", "gpu")
+    assert failures(prefix, user, "gpu", samples, *words, before=software_gpu()) == {}

@@ -1,0 +1,126 @@
+"""Faults of CNTK's that show only in special circumstances. docs/differences.md lists them."""
+
+import copy
+import gc
+
+import cntk
+import numpy
+from checks import require_close
+from cntk import layers
+from rows import pick, row
+
+
+def numbers(random, *shape):
+    return random.standard_normal(shape).astype("float32")
+
+
+def refusal(action):
+    try:
+        action()
+    except ValueError as error:
+        return str(error)
+    raise AssertionError("it was not refused")
+
+
+@row("batch_normalization")
+def after_a_single_sample(random):
+    x = cntk.input_variable(3)
+    y = layers.BatchNormalization()(x)
+    trainer = cntk.Trainer(y, (cntk.reduce_sum(y * y), None), [cntk.sgd(y.parameters, 0.01)])
+    for count in (4, 1, 4):
+        trainer.train_minibatch({x: numbers(random, count, 3)})
+    assert numpy.isfinite(y.eval(numbers(random, 2, 3))).all()
+
+
+@row("layers.LayerNormalization")
+def of_equal_numbers(random):
+    x, factors = cntk.input_variable(4, needs_gradient=True), numbers(random, 4)
+    gradient = (layers.LayerNormalization(epsilon=0.5)(x) * factors).grad(
+        {x: numpy.ones((1, 4), "f")}, [x]
+    )
+    require_close("the gradient", gradient, (factors - factors.mean()) / 0.5, 1e-5)
+
+
+@row("gather")
+def outside_the_table(random):
+    index = pick(random, 4, -1, 1e6, numpy.nan)
+    y = cntk.gather(cntk.constant(numbers(random, 4, 2)), cntk.input_variable(1))
+    message = refusal(lambda: y.eval(numpy.array([[index]], "f")))
+    assert y.root_function.uid in message and "index %.9g" % index in message, message
+
+
+@row("pooling")
+def of_a_window_outside_the_image(random):
+    y = cntk.pooling(
+        cntk.input_variable((1, 6, 6)), cntk.MAX_POOLING, (2, 2), (3, 3), ceil_out_dim=True
+    )
+    assert y.root_function.uid + ": the last window starts at 6" in refusal(
+        lambda: y.eval(numbers(random, 1, 1, 6, 6))
+    )
+
+
+@row("relu")
+def of_minus_infinity(random):
+    assert cntk.relu(cntk.input_variable(2)).eval(numpy.array([[-numpy.inf, 1]], "f")).tolist() == [
+        [0, 1]
+    ]
+
+
+@row("sgd")
+def with_a_parameter_outside_the_loss(random):
+    x = cntk.input_variable(3)
+    used, idle = layers.Dense(1)(x), layers.Dense(1)(x)
+    both, before = cntk.combine(used, idle), idle.W.value
+    trainer = cntk.Trainer(both, (used * used, None), [cntk.sgd(both.parameters, 0.1)])
+    for _ in range(2):
+        trainer.train_minibatch({x: numbers(random, 2, 3)})
+    require_close("the idle weights", idle.W.value, before, 0)
+
+
+@row("Function")
+def attributes_of_a_reduction(random):
+    axis = pick(random, None, cntk.Axis.all_axes(), 0)
+    assert (
+        cntk.reduce_max(cntk.input_variable(3), axis).root_function.attributes["reductionOpName"]
+        == "Max"
+    )
+
+
+@row("Function")
+def a_deep_copy_has_its_own_weights(random):
+    model, data = layers.Dense(2)(cntk.input_variable(3)), numbers(random, 2, 3)
+    before, deep, shallow = model.eval(data), copy.deepcopy(model), copy.copy(model)
+    model.W.value = model.W.value * 0
+    require_close("the deep copy", deep.eval(data), before, 0)
+    require_close("the shallow copy", shallow.eval(data), before * 0, 0)
+
+
+def megabytes_in_use():
+    gc.collect()
+    with open("/proc/self/statm") as sizes:
+        return int(sizes.read().split()[1]) * 4096 / 1e6
+
+
+def with_functions_for_variables(x, weights):
+    """Passes a function wherever CNTK's Python takes one for a variable."""
+    inner, hole = cntk.times(x, weights), cntk.placeholder()
+    y = layers.Sequential([layers.identity, cntk.sin])(inner)
+    y = (hole + y).replace_placeholders({hole: inner}) + (
+        cntk.placeholder() + 1
+    ).replace_placeholder(inner)
+    y = cntk.sum(cntk.combine([y, inner]).outputs[0], inner).clone("share", {inner: inner * 2})
+    small = cntk.splice(*[cntk.reduce_sum(y)] * 2)
+    assert list(small.forward({x: [[1]]}, [small], {small})[1]) == [small]
+
+
+@row("Function")
+def a_dropped_model_is_freed(random, done=[]):  # noqa: B006  (once is enough)
+    sizes = []
+    while len(sizes) < 8 and not done:
+        weights = cntk.parameter((1, 10**7), 1)
+        assert weights.value[0, 0] == 1
+        with_functions_for_variables(cntk.input_variable(1), weights)
+        del weights
+        sizes.append(megabytes_in_use())
+    done.append(sizes)
+    assert done[0][-1] - done[0][2] < 40, sizes
