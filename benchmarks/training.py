@@ -35,8 +35,8 @@ def training(bench: Bench) -> None:
             cells += [f"{other['seconds'] * 1000:.1f}", f"{gain:.2f}"]
         cells += [f"{ours['megabytes'] / wheel['megabytes']:.2f}"]
         print(*cells, f"{abs(ours['loss'] - wheel['loss']):.0e}", sep=" | ", flush=True)
-    for other, column in zip(("PyTorch", "the wheel"), zip(*gains, strict=True), strict=True):
-        print(f"geometric mean: {statistics.geometric_mean(column):.2f} times as fast as {other}")
+    for rival, column in zip(("PyTorch", "the wheel"), zip(*gains, strict=True), strict=True):
+        print(f"geometric mean: {statistics.geometric_mean(column):.2f} times as fast as {rival}")
 
 
 def changing_sizes(bench: Bench) -> None:

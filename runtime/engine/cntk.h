@@ -107,6 +107,7 @@ public:
     void SetUniformRandomMask(T rate, T scale, RNGHandle &);
     Matrix &AssignLogSoftmaxOf(const Matrix &, bool by_column);
     Matrix &InplaceExp();
+    Matrix &InplaceTruncateBottom(T least);
 
     void MomentumSGDUpdate(Matrix &gradient, Matrix &smoothed, T rate, T momentum, T gain);
     void NesterovAcceleratedMomentumSGDUpdate(Matrix &gradient, Matrix &smoothed, T rate, T momentum, T gain);

@@ -66,6 +66,8 @@ void Matrix<T>::AdamUpdate(Matrix &gradient, Matrix &weights, double steps, doub
         Dense<T> dense(gradient);
         return AdamUpdate(dense, weights, steps, rate, momentum, variance_momentum, epsilon, gain, is_adamax);
     }
+    if (is_adamax && GetDeviceId() != CPU && GetNumCols() == 2 * weights.GetNumCols())
+        ColumnSlice(0, weights.GetNumCols()).InplaceTruncateBottom(1e-30); // a GPU divides by these largest gradients
     if (is_adamax || !suit_our_loops(gradient, weights, *this, 2))
         return (this->*cntks<&Matrix::AdamUpdate>())(gradient, weights, steps, rate, momentum, variance_momentum, epsilon, gain, is_adamax);
     T correction = std::sqrt(1 - std::pow(variance_momentum, steps)) / (1 - std::pow(momentum, steps));

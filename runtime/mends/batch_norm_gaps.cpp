@@ -1,7 +1,6 @@
 // Batch normalisation counts the gaps between sequences as samples of zeros. Here it is given the
 // real columns alone.
-#include "../engine/batch_norm.h"
-#include "nodes.h"
+#include "batch_norm_warps.h"
 
 #pragma GCC visibility push(default)
 namespace Microsoft::MSR::CNTK {
@@ -70,8 +69,8 @@ template <class T> void BatchNormalizationNode<T>::BackpropToNonLooping(size_t i
 template <class T, class Statistic> void BatchNormEngine<T, Statistic>::Forward(FORWARD_PARAMETERS(T))
 {
     auto run = [&](const Matrix<T> &in, Matrix<T> &out) {
-        (this->*cntks<&BatchNormEngine::Forward>())(in, scale, bias, only_infers, averaging, blending, running_mean,
-                                                    running_variance, out, epsilon, mean, inverse_deviation);
+        forward_in_any_warps(this, in, scale, bias, only_infers, averaging, blending, running_mean,
+                             running_variance, out, epsilon, mean, inverse_deviation);
     };
     if (!with_gaps<T> || only_infers)
         return run(x, y);
@@ -85,7 +84,7 @@ template <class T, class Statistic> void BatchNormEngine<T, Statistic>::Forward(
 template <class T, class Statistic> void BatchNormEngine<T, Statistic>::Backward(BACKWARD_PARAMETERS(T))
 {
     auto run = [&](const Matrix<T> &in, const Matrix<T> &above, Matrix<T> &out, bool adding) {
-        (this->*cntks<&BatchNormEngine::Backward>())(in, above, out, scale, blending, mean, inverse_deviation, dscale, dbias, adding);
+        backward_in_any_warps(this, in, above, out, scale, blending, mean, inverse_deviation, dscale, dbias, adding);
     };
     if (!with_gaps<T>)
         return run(x, dy, dx, adds);

@@ -38,16 +38,16 @@ def test_the_mends_hold_without_the_tuning(site, user):
     assert failures(site.stack(), user, "cpu", 1, env={"CNTK_ENV_NO_TUNING": "1"}) == {}
 
 
-MENDED = [
-    "batch_normalization",
-    "cast",
-    "convolution_transpose",
-    "crop",
-    "gather",
-    "nesterov",
+MENDED = ["batch_normalization", "cast", "convolution_transpose", "crop", "gather", "nesterov"]
+MENDED += [
+    "adam",
     "pow",
+    "reduce_prod",
+    "tan ",
+    "npooling",
+    "LayerNormalization",
+    "optimized_rnnstack",
 ]
-MENDED += ["reduce_prod", "tan ", "npooling", "LayerNormalization", "optimized_rnnstack"]
 
 
 @pytest.mark.parametrize(("samples", "words"), [(1, MENDED), slow(50 * SAMPLES, [])])

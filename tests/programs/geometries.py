@@ -1,4 +1,4 @@
-"""geometries.py FOLDER: computes each case that test_engine.py has put there, with its gradients."""
+"""geometries.py FOLDER: computes each case that test_engine.py put there, and its gradients."""
 
 import json
 import os

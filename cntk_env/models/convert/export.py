@@ -105,8 +105,8 @@ class Export:
             path = self._write_onnx(network, "steady" + path.name)[0]
         if needs := network.needs_of_a_gpu():
             self.notes.append(
-                f"Microsoft's CNTK needs a GPU for its {' and '.join(needs)}, so the comparison was with "
-                "an equal network that a CPU can run."
+                f"Microsoft's CNTK needs a GPU for its {' and '.join(needs)}, so the comparison "
+                "was with an equal network that a CPU can run."
             )
         if network.has_halves:
             self.notes.append("What was float16 is computed in float32.")

@@ -95,11 +95,10 @@ def add_row(name, formula, draws, is_smooth):
 
     @row(name)
     def with_a_parameter(random):
-        """Its gradient is a sum over the batch, into which the gaps between sequences must not go."""
-        shapes, place = (
-            broadcasting(random, len(draws)),
-            random.randint(draws[0] is TRUTHS, len(draws)),
-        )
+        """Its gradient is a sum over the batch, which must leave out the gaps of sequences."""
+        # CNTK refuses a sum over three separate stretches of axes, which a third axis can cause.
+        shapes = [shape[:2] for shape in broadcasting(random, len(draws))]
+        place = random.randint(draws[0] is TRUTHS, len(draws))
         shift = 3 * (draws[place] is POSITIVE)
 
         def among(inputs, weights):

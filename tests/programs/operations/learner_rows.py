@@ -1,4 +1,4 @@
-"""Each learner takes a few steps on an embedding, beside the formula of its paper or CNTK's docs."""
+"""Each learner takes a few steps on an embedding, beside its paper's or CNTK's own formula."""
 
 import cntk
 import numpy
@@ -82,7 +82,7 @@ def arguments_of(formula, has_gain):
 def train(
     random, make_learner, formula, is_sparse, words, prepared=lambda g, w: g, finished=lambda w: w
 ):
-    """`words` gives each step's rows of the table. The trainer is restored from a checkpoint midway."""
+    """`words` gives each step's rows of the table. Midway, a checkpoint is restored."""
     dtype = pick(random, numpy.float32, numpy.float64)
     right, state = random.standard_normal((5, 3)).astype("float32").astype(float), {}
     x, target = cntk.input_variable(5, dtype, is_sparse=is_sparse), cntk.input_variable(3, dtype)
@@ -106,7 +106,7 @@ def train(
             "the table after step %d" % step,
             table.value,
             right,
-            2e-4 if dtype == numpy.float32 else 1e-6,
+            2e-4 if dtype == numpy.float32 else 1e-5,  # in adamax, only a CPU adds epsilon
         )
 
 

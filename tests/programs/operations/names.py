@@ -7,15 +7,18 @@ from rows import COVERED, load_all
 
 MODULES = ["ops", "ops.sequence", "layers", "losses", "metrics", "learners", "random", "io"]
 WITHOUT_A_ROW = {
-    "it computes nothing": """BlockFunction CloneMethod ModelFormat output_variable input sequence.input
-        associative_multi_arg load_model layers.ParameterTensor layers.Sequence layers.SequenceOver
+    "it computes nothing": """BlockFunction CloneMethod ModelFormat output_variable input
+        sequence.input associative_multi_arg load_model
+        layers.ParameterTensor layers.Sequence layers.SequenceOver
         layers.SequenceOverMeta layers.Signature layers.SparseTensor layers.Tensor
         layers.UntestedBranchError Learner default_unit_gain_value set_default_unit_gain_value
         io.MinibatchData io.StreamConfiguration io.StreamDef io.StreamInformation
         io.sequence_to_cntk_text_format""",
-    "it runs the user's own code, as programs/callbacks.py tries": """UserLearner io.UserMinibatchSource
-        native_user_function register_native_user_function custom_proxy_op""",
-    "it reads the files of speech toolkits, for which we have no writer": """io.HTKFeatureDeserializer
+    "it runs the user's own code, as programs/callbacks.py tries": """UserLearner
+        io.UserMinibatchSource native_user_function register_native_user_function
+        custom_proxy_op""",
+    "it reads the files of speech toolkits, for which we have no writer": """
+        io.HTKFeatureDeserializer
         io.HTKMLFDeserializer io.HTKMLFBinaryDeserializer io.LatticeDeserializer
         lattice_sequence_with_softmax""",
     "its files come from a converter that the wheels lack": "io.CBFDeserializer",

@@ -123,7 +123,7 @@ def by_a_parameter(random):
     def build(x):
         return cntk.times(x, cntk.parameter(inner + outer, dtype=x.dtype, name="w"), len(outer))
 
-    data = Input(kept + inner, mostly_zeros, can_be_sparse=len(kept + inner) == 1)
+    data = Input(kept + inner, mostly_zeros, can_be_sparse=len(kept + inner + outer) == 2)
     return Case([data], build, lambda x, w: numpy.tensordot(x, w, len(inner)), free=bool(kept))
 
 
@@ -152,7 +152,7 @@ def by_a_parameters_rows(random):
 
 
 def windows(x, kernel, stride=1, dilation=1):
-    """Gives the array of [channel, window..., place in the window...]. The engine's tests vary the geometry."""
+    """Gives the array of [channel, window..., place in the window...]."""
     counts = [(size - (k - 1) * dilation - 1) // stride + 1 for size, k in zip(x.shape[1:], kernel)]
     steps = [step * stride for step in x.strides[1:]] + [step * dilation for step in x.strides[1:]]
     return numpy.lib.stride_tricks.as_strided(
@@ -193,6 +193,8 @@ def with_stride_and_dilation(random):
 @row("convolution")
 def along_a_bare_vector(random):
     size = pick(random, 2, 3, 6)
+    if cntk.use_default_device() != cntk.cpu():
+        return None  # cuDNN refuses it with an error
 
     def build(x):
         return cntk.convolution(

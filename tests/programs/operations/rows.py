@@ -33,25 +33,16 @@ class Case(object):
     training: the values are those of a forward pass in training
     """
 
+    free = training = False
     # The limits. Where one is False, CNTK refuses with an error.
     takes_sequences = takes_float64 = True
     is_summed = False  # it gives one number for the whole batch
 
-    def __init__(
-        self,
-        inputs,
-        build,
-        reference,
-        sees=SAMPLE,
-        gradient=True,
-        free=False,
-        training=False,
-        **limits,
-    ):
+    def __init__(self, inputs, build, reference, sees=SAMPLE, gradient=True, **traits):
         self.inputs = [each if isinstance(each, Input) else Input(each) for each in inputs]
         self.build, self.reference, self.sees = build, reference, sees
-        self.gradient, self.free, self.training = gradient, free, training
-        vars(self).update(limits)
+        self.gradient = gradient
+        vars(self).update(traits)
 
 
 def row(*names):

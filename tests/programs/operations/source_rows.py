@@ -1,4 +1,4 @@
-"""A source serves every row once a sweep, to any number of workers, and also across a checkpoint."""
+"""A source serves every row once a sweep, to any number of workers, and across a checkpoint."""
 
 import base64
 import os
@@ -18,9 +18,8 @@ def require_each_once(random, count, make_source):
     workers, size, served = pick(random, 1, 2, 3), pick(random, 1, 3, 4, 50), []
     for rank in range(workers):
         source, kept, interruption = make_source(), [], random.randint(4)
-        for step in range(
-            count + 1
-        ):  # a worker may get nothing from a minibatch that is not the last
+        # A worker may get nothing from a minibatch that is not the last.
+        for step in range(count + 1):
             if step == interruption:
                 state, source = source.get_checkpoint_state(), make_source()
                 source.restore_from_checkpoint(state)
@@ -110,7 +109,8 @@ def of_images(random):
 
 @row("io.UserDeserializer")
 def in_chunks(random):
-    chunks, rows = int(random.randint(3, 6)), int(random.randint(1, 4))
+    # CNTK raises an error if a chunk that is not shuffled has fewer rows than there are workers.
+    chunks, rows = int(random.randint(3, 6)), int(random.randint(3, 6))
 
     class Numbers(io.UserDeserializer):
         def stream_infos(self):
