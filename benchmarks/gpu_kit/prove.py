@@ -5,6 +5,7 @@ Run it with a Python 3.12 that has numpy, scipy, PyTorch and NVIDIA's wheels of 
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from typing import TextIO
 KIT = Path(__file__).resolve().parent
 ENV = KIT / "env"
 AIM = 1.5  # times PyTorch's step
+LOSS_TOLERANCE = 0.01  # relative, after twelve steps
 
 
 def install() -> None:
@@ -34,6 +36,14 @@ def install() -> None:
             link.parent.mkdir(parents=True, exist_ok=True)
             if not os.path.lexists(link):
                 link.symlink_to(library)
+
+
+def keep_logs_in(results: Path) -> None:
+    """The tool then writes its logs among the results, to outlive a step that is cut off."""
+    (results / "logs").mkdir(exist_ok=True)
+    link = KIT / "state/logs"
+    link.unlink(missing_ok=True)
+    link.symlink_to(results.resolve() / "logs")
 
 
 def tool(log: TextIO, *arguments: str) -> bool:
@@ -56,28 +66,35 @@ def tests(log: TextIO, rehearse: bool) -> bool:
     return tool(log, "check", "--device", "gpu", "--json", "--suite", *words)
 
 
+def _step(log: TextIO, *command: str | Path) -> dict[str, float] | None:
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=log, text=True)
+    return None if done.returncode else dict(json.loads(done.stdout.splitlines()[-1]))
+
+
 def benchmark(log: TextIO, rehearse: bool) -> bool:
+    """The same steps on the CPU say what the loss must be. A missed aim is reported, and passes."""
+    is_right, shrink = True, "32" if rehearse else "1"
     for model in ("mlp", "cnn", "cudnn-lstm"):
-        commands = [
-            [
-                str(ENV / "bin/python"),
-                str(KIT / "step_cntk.py"),
-                model,
-                "gpu",
-                "32" if rehearse else "1",
-            ],
-            [sys.executable, str(KIT / "step_torch.py"), model, "cpu" if rehearse else "cuda"],
-        ]
-        runs = [subprocess.run(c, stdout=subprocess.PIPE, stderr=log, text=True) for c in commands]
-        if any(run.returncode for run in runs):
-            return False
-        ours, torch = (1000 * json.loads(run.stdout.splitlines()[-1])["seconds"] for run in runs)
-        verdict = "a rehearsal, so no measure" if rehearse else f"the aim is {AIM}"
-        line = (
-            f"{model}: {ours:.2f} ms, PyTorch {torch:.2f} ms, ratio {ours / torch:.2f}; {verdict}"
+        ours, on_cpu = (
+            _step(log, ENV / "bin/python", KIT / "step_cntk.py", model, device, shrink)
+            for device in ("gpu", "cpu")
         )
-        print(line, file=log, flush=True)
-    return True
+        torch = _step(
+            log, sys.executable, KIT / "step_torch.py", model, "cpu" if rehearse else "cuda"
+        )
+        if not (ours and on_cpu and torch):
+            return False
+        ratio = ours["seconds"] / torch["seconds"]
+        verdict = "within the aim" if ratio <= AIM else f"the aim of {AIM} is MISSED"
+        agrees = math.isclose(ours["loss"], on_cpu["loss"], rel_tol=LOSS_TOLERANCE)
+        is_right = is_right and agrees
+        line = (
+            f"{model}: {1000 * ours['seconds']:.2f} ms, PyTorch {1000 * torch['seconds']:.2f} ms, "
+        )
+        line += f"ratio {ratio:.2f}; {'a rehearsal, so no measure' if rehearse else verdict}. "
+        line += f"The loss is {ours['loss']:.5f}, and on the CPU {on_cpu['loss']:.5f}"
+        print(line + ("." if agrees else ": WRONG."), file=log, flush=True)
+    return is_right
 
 
 STEPS: dict[str, Callable[[TextIO, bool], bool]] = {
@@ -99,11 +116,14 @@ def main() -> int:
     install()
     os.environ["CNTK_ENV_HOME"] = str(KIT / "state")
     args.results.mkdir(parents=True, exist_ok=True)
+    keep_logs_in(args.results)
     failures = 0
     for name in args.steps:
         path, start = args.results / f"{name}.txt", time.monotonic()
         with path.open("a") as log:
+            print(f"{name}: started. If no verdict follows, it was cut off.", file=log, flush=True)
             passed = STEPS[name](log, args.rehearse)
+            print(f"{name}: {'ok' if passed else 'FAILED'}", file=log)
         failures += not passed
         seconds = time.monotonic() - start
         print(f"{name}: {'ok' if passed else 'FAILED'} in {seconds:.0f} s; see {path}", flush=True)

@@ -55,9 +55,11 @@ def main(name, device="cpu", shrink="1"):
     builders = {"mlp": mlp, "cnn": cnn, "lstm": lstm, "cudnn-lstm": cudnn_lstm}
     x, body, shape = builders[name](int(shrink))
     model, label = layers.Dense(10)(body), cntk.input_variable(10)
+    random = numpy.random.RandomState(0)
+    for parameter in model.parameters:  # each device would draw other numbers
+        parameter.value = random.uniform(-0.03, 0.03, parameter.shape).astype("float32")
     learner = cntk.sgd(model.parameters, cntk.learning_parameter_schedule(0.01))
     trainer = cntk.Trainer(model, cntk.cross_entropy_with_softmax(model, label), [learner])
-    random = numpy.random.RandomState(0)
     batch = {
         x: random.randn(*shape).astype("float32"),
         label: numpy.eye(10, dtype="float32")[random.randint(10, size=shape[0])],

@@ -1,5 +1,6 @@
 """The check on first activation: a worker trains, while the shell waits for a short time only."""
 
+import math
 import os
 import re
 import subprocess
@@ -16,7 +17,7 @@ from cntk_env.system import files, host
 from cntk_env.system.progress import say
 
 PATIENCE = 8  # seconds; with Python's start, the prompt is back within 10
-THOROUGH_SECONDS = 10  # on a GPU, no further work is started after these
+THOROUGH_SECONDS = 10  # on a GPU that needs no bridge, no further work is started after these
 COMPILING = "CNTK's kernels are being compiled for this card, once, which takes a minute or two"
 LATER = "The check goes on in the background; a later activation and `cntk-env doctor` report it."
 
@@ -94,7 +95,8 @@ def work(environment: Checkable, state: str) -> None:
         return
     if choice.needs_compiling:
         record.save(state, compiling=choice.message)
-    outcome = training.train(environment, choice, seconds=THOROUGH_SECONDS)
+    seconds = math.inf if choice.card and training.is_bridged(environment) else THOROUGH_SECONDS
+    outcome = training.train(environment, choice, seconds=seconds)
     say(outcome.stderr)
     record.save(state, result=training.judge(outcome, choice).as_json())
 

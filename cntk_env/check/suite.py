@@ -129,6 +129,10 @@ def run(
             found = future.result()
             passed = sum(case.outcome == "passed" for case in found)
             say(f"[{number}/{len(paths)}] {running[future]}: {passed} of {len(found)} passed")
+            for case in (case for case in found if case.outcome == "failed"):
+                say(
+                    f"    {case.name} failed: {case.detail.strip()[-200:]}"
+                )  # if the run is cut off
             cases += found
     finally:
         stop.set()

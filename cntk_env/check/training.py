@@ -141,12 +141,23 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def run(environment: Checkable, wanted: str = "auto", thorough: bool = False) -> Result:
+def is_bridged(environment: Checkable) -> bool:
+    """The bridge has run only in simulation, so a card that needs it gets the whole check."""
+    return catalog.nearest_release(environment.release, environment.cuda).is_bridged
+
+
+def run(
+    environment: Checkable, wanted: str = "auto", thorough: bool = False, is_new: bool = False
+) -> Result:
+    """`is_new` says that the environment's packages have just been installed."""
     choice = choose(environment, wanted)
     if (wanted == "gpu" or thorough) and not choice.card:
         return Result("fail", "gpu", f"No GPU can be used: {choice.message}")
     if choice.needs_compiling:
         say(f"{choice.message}\nCtrl-C stops the check.")
+    if choice.card and is_new and is_bridged(environment):
+        say(f"Comparing each kind of work on the {choice.card.name} with the CPU ...")
+        thorough = True
     return judge(train(environment, choice, seconds=math.inf if thorough else 0), choice)
 
 

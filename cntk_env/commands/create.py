@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     environment = created.environment
     if created.changes:
         print(f"Changes from {args.project}:", *created.changes, sep="\n  ")
-    result = training.run(environment)
+    result = training.run(environment, is_new=True)
     print(training.describe(environment, result))
     if not args.no_kernel:
         print(f'Jupyter now lists the kernel "{jupyter.install(environment).title}".')

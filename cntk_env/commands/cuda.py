@@ -34,6 +34,6 @@ def run(args: argparse.Namespace) -> int:
         environment = upgrading.upgrade(environment, cuda=variant.cuda)
     training.kernels_of(environment).ensure(capabilities)
     print(f"{environment.prefix} uses CUDA {variant.cuda}.")
-    result = training.run(environment)
+    result = training.run(environment, is_new=True)
     print(training.describe(environment, result))
     return 0 if result.status == "ok" else 1

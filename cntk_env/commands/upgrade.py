@@ -14,6 +14,6 @@ def run(args: argparse.Namespace) -> int:
     environment = upgrading.upgrade(locate.find_cntk(args.name, args.prefix))
     if jupyter.of(environment.prefix):
         print(f'Renewed the kernel "{jupyter.install(environment).title}".')
-    result = training.run(environment)
+    result = training.run(environment, is_new=True)
     print(training.describe(environment, result))
     return 0 if result.status == "ok" else 1

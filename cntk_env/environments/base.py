@@ -133,6 +133,7 @@ class Environment(Contents, ABC):
         prefix, owned = self.prefix, self.installed_files() or set()
         owned.update(site / "cntk_kernel.py" for site in self.import_folders)  # see jupyter.py
         owned.update(prefix.glob("lib/cntk/kernels/**/*.fatbin"))  # see gpu/kernels.py
+        owned.update(prefix.glob("lib/cntk/kernels/**/limited-registers"))
         owned.update(
             [prefix / COPY_MARK],
             prefix.glob("etc/cntk/*"),

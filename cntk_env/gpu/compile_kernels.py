@@ -1,5 +1,6 @@
-"""compile_kernels.py NVJITLINK NVFATBIN CAPABILITY SOURCE RESULT: compiles one fat binary's PTX.
+"""compile_kernels.py NVJITLINK NVFATBIN REGISTERS CAPABILITY SOURCE RESULT
 
+Compiles one fat binary's PTX, with at most that many registers for a thread.
 The first two are NVIDIA's libraries, the compiler and the packer. Neither needs a card or a driver.
 """
 
@@ -25,9 +26,12 @@ def _fetch(handle: c_void_p, get_size: Any, get: Any) -> bytes:
     return buffer.raw
 
 
-def compile_ptx(compiler: ctypes.CDLL, architecture: bytes, source: bytes) -> bytes:
+def compile_ptx(
+    compiler: ctypes.CDLL, architecture: bytes, registers: bytes, source: bytes
+) -> bytes:
     job = c_void_p()
-    _call(compiler.nvJitLinkCreate, byref(job), 1, (c_char_p * 1)(b"-arch=sm_" + architecture))
+    options = (c_char_p * 2)(b"-arch=sm_" + architecture, b"-maxrregcount=" + registers)
+    _call(compiler.nvJitLinkCreate, byref(job), len(options), options)
     size = c_size_t(len(source))
     failed = compiler.nvJitLinkAddData(job, INPUT_IS_FAT_BINARY, source, size, b"cntk")
     if failed or compiler.nvJitLinkComplete(job):
@@ -43,9 +47,13 @@ def pack(packer: ctypes.CDLL, architecture: bytes, code: bytes) -> bytes:
     return _fetch(job, packer.nvFatbinSize, packer.nvFatbinGet)
 
 
-def main(compiler: str, packer: str, capability: str, source: str, result: str) -> None:
+def main(
+    compiler: str, packer: str, registers: str, capability: str, source: str, result: str
+) -> None:
     architecture = capability.replace(".", "").encode()
-    code = compile_ptx(ctypes.CDLL(compiler), architecture, Path(source).read_bytes())
+    code = compile_ptx(
+        ctypes.CDLL(compiler), architecture, registers.encode(), Path(source).read_bytes()
+    )
     Path(result).write_bytes(pack(ctypes.CDLL(packer), architecture, code))
 
 

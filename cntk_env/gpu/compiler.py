@@ -15,6 +15,7 @@ from cntk_env.system.progress import Bar
 HEADER, ENTRY = struct.Struct("<IHHQ"), struct.Struct("<HHIQ12xI")
 PTX, VOLTA = 1, 70  # the newest PTX that CNTK has
 WORKER = catalog.PACKAGE / "gpu/compile_kernels.py"
+REGISTERS = 64  # CNTK launches up to 1,024 threads in a block, and a block has 65,536 registers
 LIMIT, MAX_JOBS = 3600, 4
 BYTES_A_SECOND = 60_000  # a first guess for the bar: the compiler does not say how far it is
 
@@ -47,7 +48,7 @@ def _nvidias(libraries: Path, name: str) -> Path:
 def compile_into(folder: Path, cntk_libraries: Path, cuda: str, capability: str) -> None:
     libraries = cntk_libraries.parent.parent
     tools = [_nvidias(libraries, f"lib{name}.so.{cuda}") for name in ("nvJitLink", "nvfatbin")]
-    worker: list[str | Path] = [sys.executable, "-E", WORKER, *tools]
+    worker: list[str | Path] = [sys.executable, "-E", WORKER, *tools, str(REGISTERS)]
     found = [path for part in ("Core", "Math") for path in cntk_libraries.glob(f"libCntk.{part}-*")]
     sources = dict(module for path in found for module in _modules(path))
     started: dict[str, float] = {}

@@ -2,7 +2,8 @@
 
 The files are kernels/FORMAT/cudaVERSION/CAPABILITY/NAME.fatbin. They are made in the state folder,
 and copied into the environment's lib/cntk if that can be written to, so that they travel with it.
-The bridge's cudart.c looks in both places. A capability's folder appears only when it is whole.
+The bridge's cudart.c looks in both places. A capability's folder counts once it has the file
+LIMITED. One without it was compiled with no limit on registers, and is compiled again.
 """
 
 import os
@@ -21,11 +22,21 @@ from cntk_env.system import files, trees
 from cntk_env.system.progress import step
 
 FORMAT = 1
+LIMITED = "limited-registers"
 
 
 def _serves(compiled: str, card: str) -> bool:
     """Code runs on the later cards of its family too."""
     return Version(compiled).major == Version(card).major and Version(compiled) <= Version(card)
+
+
+def _put_in_place(draft: Path, folder: Path) -> None:
+    if not folder.exists():
+        draft.rename(folder)
+        return
+    for file in sorted(draft.iterdir(), key=lambda path: path.name == LIMITED):  # the mark is last
+        file.replace(folder / file.name)
+    draft.rmdir()
 
 
 @dataclass(frozen=True)
@@ -36,8 +47,16 @@ class Kernels:
     def _under(self, root: Path) -> Path:
         return root / f"kernels/{FORMAT}/cuda{self.cuda}"
 
+    def _folders_in(self, root: Path) -> list[Path]:
+        return sorted(self._under(root).glob("[0-9]*.[0-9]"), key=lambda path: Version(path.name))
+
     def _ready_in(self, root: Path) -> list[str]:
-        return sorted((path.name for path in self._under(root).glob("[0-9]*.[0-9]")), key=Version)
+        return [folder.name for folder in self._folders_in(root) if (folder / LIMITED).exists()]
+
+    def outdated(self) -> list[str]:
+        """Lists the capabilities whose code in the environment may take too many registers."""
+        present = (folder.name for folder in self._folders_in(self.cntk_libraries.parent))
+        return [each for each in present if each not in self.own()]
 
     def own(self) -> list[str]:
         """Lists the capabilities whose code is in the environment itself."""
@@ -59,14 +78,19 @@ class Kernels:
         return [card for card in needing if not any(_serves(each, card) for each in ready)]
 
     def ensure(self, capabilities: Iterable[str]) -> None:
-        for card in self.needing_code(capabilities):
-            if any(_serves(each, card) for each in self.own()):
+        """Outdated code is renewed whatever the cards, since it was compiled for some purpose."""
+        can_renew = os.access(self._under(self.cntk_libraries.parent), os.W_OK)
+        outdated = self.outdated() if can_renew else []
+        for card in self.needing_code([*capabilities, *outdated]):
+            if card not in outdated and any(_serves(each, card) for each in self.own()):
                 continue
             home = Home.locate().claim()
             shared = self._under(home.path)
             shared.mkdir(parents=True, exist_ok=True)
             with files.lock(shared / "lock", "Waiting for another cntk-env to compile CNTK ..."):
-                if self.lacking([card]):
+                if self.lacking([card]) or (
+                    card in outdated and card not in self._ready_in(home.path)
+                ):
                     self._compile(shared, card)
                 for each in self._ready_in(home.path):
                     if _serves(each, card):
@@ -78,12 +102,13 @@ class Kernels:
         draft.mkdir()
         with step(f"Compiling CNTK's kernels for compute capability {capability}, once"):
             compiler.compile_into(draft, self.cntk_libraries, self.cuda, capability)
-        draft.rename(shared / capability)
+        (draft / LIMITED).touch()
+        _put_in_place(draft, shared / capability)
 
     def _copy_in(self, folder: Path) -> None:
         place = self._under(self.cntk_libraries.parent)
         draft = place / f".draft-{os.getpid()}"
         with suppress(OSError):  # in a read-only environment, the state folder's copy serves
             shutil.copytree(folder, draft)
-            draft.rename(place / folder.name)
+            _put_in_place(draft, place / folder.name)
         trees.delete(draft)

@@ -12,18 +12,19 @@ MYPY = False
 if MYPY:
     from typing import Any, Dict
 
-# A failed launch, no such function, no image for the card, an illegal address, and bad PTX.
-LAUNCH_FAILURES = (4, 8, 48, 77, 78)
+# CNTK causes these and goes on rightly: no error; memory that runs out while it tries algorithms;
+# and the launch of a kernel for an empty matrix.
+HARMLESS = (0, 2, 9)
 
 
 def require_no_cuda_error():
     # type: () -> None
-    """CNTK launches most kernels without asking how that went, and goes on with what was there."""
+    """On Windows and with CUDA 9, a launch that fails raises nothing by itself."""
     import probe  # type: ignore[import-not-found]
 
     runtime = ctypes.CDLL(probe.first_loaded("cudart") or "")
     status = runtime.cudaGetLastError()
-    if status in LAUNCH_FAILURES:
+    if status not in HARMLESS:
         runtime.cudaGetErrorString.restype = ctypes.c_char_p
         text = runtime.cudaGetErrorString(status).decode()
         raise RuntimeError("CUDA failure {}: {}".format(status, text))
@@ -38,13 +39,13 @@ def difference(work, device):
     return float(numpy.max([abs(one - right).max() / abs(right).max() for one, right in pairs]))
 
 
-def compare(device, deadline):
-    # type: (Any, float) -> Dict[str, Any]
+def compare(device, deadline, chosen=()):
+    # type: (Any, float, Any) -> Dict[str, Any]
     """It starts no work after the deadline. A line before each tells what hung or crashed."""
     import gpu_work  # type: ignore[import-not-found]
 
     report = {"differences": {}, "allowed": {}, "errors": {}, "left_out": []}  # type: Dict[str, Any]
-    for name, work, allowed in gpu_work.WORK:
+    for name, work, allowed in chosen or gpu_work.all_work():
         if time.time() > deadline:
             report["left_out"].append(name)
             continue

@@ -6,7 +6,7 @@ install -D -m 644 -t "$PREFIX/share/licenses/cntk-cuda-bridge" licence/*.dist-in
 
 # Not $LDFLAGS: it would write the build's own prefix into each library.
 compile() { # FILE OPTION...
-  "$CC" -O2 -Wall -Werror -Wno-deprecated-declarations -fno-strict-aliasing -fPIC -shared -s -o "$1" \
+  "$CC" -O2 -Wall -Werror -Wno-deprecated-declarations -fno-strict-aliasing -fPIC -pthread -shared -s -o "$1" \
     -I"$PREFIX/include" -I"$PREFIX/targets/x86_64-linux/include" "${@:2}" -ldl \
     -Wl,-soname,"${1##*/}",-Bsymbolic-functions,-z,defs,--version-script,exports.map
 }

@@ -72,6 +72,16 @@ if [ "$device" = gpu ]; then
   for name in open __xstat unlink; do
     redirect "$lib"/libCntk.Core-*.so "$name" "cntk_env_${name#__}"
   done
+  if [ "$PKG_VERSION" = 2.7 ]; then # CUDA 9 launches in another way
+    CC=$CXX compile libcntk-launches.so "$SRC_DIR/gpu_access/launches.cpp"
+    for library in "$lib"/libCntk.{Core,Math}-*.so; do
+      patchelf --add-needed libcntk-launches.so "$library"
+      redirect "$library" cudaLaunchKernel cntk_env_launch
+    done
+    patchelf --add-needed libcudart.so.10.0 "$deps/libcntk-launches.so"
+    # shellcheck disable=SC2016
+    patchelf --set-rpath '$ORIGIN:$ORIGIN/../..' "$deps/libcntk-launches.so"
+  fi
   patchelf --replace-needed libnvidia-ml.so.1 libcntk-nvml.so "$lib"/libCntk.{Core,Math}-*.so
   # NCCL has kept its soname, so cntk-cuda-bridge cannot take that. Under this name, it can step in.
   "$CC" -shared -s -x c /dev/null -o "$deps/libcntk-nccl.so" -Wl,-soname,libcntk-nccl.so

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     uint32_t magic;
@@ -75,9 +76,13 @@ static int add_file(FatBinary **binary, const char *path)
 static void add_folder(FatBinary **binary, const char *start, const char *rest, uint64_t name, char *cards_done)
 {
     for (int capability = 80; capability < 256; capability++) {
-        char path[4096];
-        snprintf(path, sizeof path, "%s%s/kernels/" KERNELS_FOLDER "/%d.%d/%016lx.fatbin", start, rest,
-                 capability / 10, capability % 10, name);
+        char folder[4000], path[4096];
+        snprintf(folder, sizeof folder, "%s%s/kernels/" KERNELS_FOLDER "/%d.%d", start, rest, capability / 10,
+                 capability % 10);
+        snprintf(path, sizeof path, "%s/limited-registers", folder);
+        if (access(path, F_OK))
+            continue;
+        snprintf(path, sizeof path, "%s/%016lx.fatbin", folder, name);
         cards_done[capability] = cards_done[capability] || add_file(binary, path);
     }
 }

@@ -1,4 +1,4 @@
-/* cuDNN 7, apart from convolutions and recurrent networks. */
+/* cuDNN 7, apart from handles, convolutions and recurrent networks. */
 #include "cudnn_bridge.h"
 
 typedef const void *In;
@@ -12,12 +12,12 @@ size_t cudnnGetVersion(void)
 
 const char *cudnnGetErrorString(STATUS status)
 {
+    if (status == TOO_MANY_STEPS)
+        return "cuDNN 9 takes no sequence of over 65,535 steps; split it, or use the CPU";
     __typeof__(cudnnGetErrorString) *describe = CURRENT(cudnnGetErrorString);
     return describe ? describe(status) : "cuDNN 9 cannot be loaded";
 }
 
-UNCHANGED(cudnnCreate, Handle *)
-UNCHANGED(cudnnDestroy, Handle)
 UNCHANGED(cudnnSetStream, Handle, cudaStream_t)
 
 #define DESCRIPTOR(Kind)                                                \

@@ -4,6 +4,7 @@
 #include <cudnn.h>
 #define STATUS cudnnStatus_t
 #define FAILED CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED
+#define TOO_MANY_STEPS ((STATUS)3999) /* ours, among cuDNN's numbers for what is not supported */
 #include "bridge.h"
 
 typedef cudnnHandle_t Handle;

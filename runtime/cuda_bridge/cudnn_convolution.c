@@ -1,5 +1,5 @@
 /* cuDNN 7's convolution. */
-#include "cudnn_bridge.h"
+#include "cudnn_choices.h"
 #include <stdint.h>
 #include <string.h>
 
@@ -18,6 +18,7 @@ STATUS cudnnSetConvolutionMathType(Convolution convolution, cudnnMathType_t math
 STATUS cudnnSetConvolutionNdDescriptor(Convolution convolution, int rank, const int padding[], const int stride[],
                                        const int dilation[], cudnnConvolutionMode_t mode, Type type)
 {
+    forget_choices(convolution);
     TRY(CALL(cudnnSetConvolutionNdDescriptor, convolution, rank, padding, stride, dilation, mode, type));
     return cudnnSetConvolutionMathType(convolution, CUDNN_DEFAULT_MATH);
 }
@@ -45,6 +46,27 @@ static const int ALGORITHMS[] = {CUDNN_CONVOLUTION_FWD_ALGO_COUNT, CUDNN_CONVOLU
 #define SHAPES(pass) (pass)->shapes[0], (pass)->shapes[1], (pass)->convolution, (pass)->shapes[2]
 #define INPUTS(pass) (pass)->shapes[0], (pass)->data[0], (pass)->shapes[1], (pass)->data[1], (pass)->convolution
 
+/* Memory that is kept from call to call, since cudaMalloc and cudaFree each wait for the card. */
+typedef struct {
+    void *start;
+    size_t size;
+    int device;
+} Lent;
+static _Thread_local Lent lent_result, lent_workspace;
+
+static bool lend(Lent *lent, size_t size, void **start)
+{
+    int device = -1;
+    if (cudaGetDevice(&device) || device != lent->device || size > lent->size) {
+        cudaFree(lent->start);
+        *lent = (Lent){NULL, 0, device};
+        if (cudaMalloc(&lent->start, size))
+            return false;
+        lent->size = size;
+    }
+    return *start = lent->start, true;
+}
+
 /* To pad one side more than the other, CNTK pads both alike and asks for a smaller result, which
  * cuDNN 9 does not promise to take. The pass then gets the whole result, of which CNTK's is a part. */
 static STATUS widen(Pass *pass, bool needs_data)
@@ -67,7 +89,7 @@ static STATUS widen(Pass *pass, bool needs_data)
     TRY(cudnnSetTensorNdDescriptor(pass->whole, type, rank, whole, strides));
     TRY(cudnnSetTensorNdDescriptor(pass->part, type, rank, sizes, strides));
     size_t bytes = count * number_size(type);
-    if (needs_data && (cudaMalloc(&pass->whole_data, bytes) || cudaMemset(pass->whole_data, 0, bytes)))
+    if (needs_data && (!lend(&lent_result, bytes, &pass->whole_data) || cudaMemset(pass->whole_data, 0, bytes)))
         return CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED;
     pass->shapes[y] = pass->whole;
     pass->data[y] = pass->whole_data;
@@ -80,8 +102,6 @@ static void finish(Pass *pass)
         cudnnDestroyTensorDescriptor(pass->whole);
     if (pass->part)
         cudnnDestroyTensorDescriptor(pass->part);
-    if (pass->whole_data)
-        cudaFree(pass->whole_data);
 }
 
 static STATUS workspace_of(const Pass *pass, int algorithm, size_t *bytes)
@@ -115,7 +135,7 @@ static int keep_usable(const Pass *pass, const Timing *listed, int count, size_t
 }
 
 /* Takes the best of cuDNN's guesses that is within the limit, or else the least hungry of all. */
-static STATUS choose(const Pass *pass, size_t limit, int *chosen)
+static STATUS guess(const Pass *pass, size_t limit, int *chosen)
 {
     Timing guesses[MOST_TIMINGS], best;
     int count = 0;
@@ -128,6 +148,20 @@ static STATUS choose(const Pass *pass, size_t limit, int *chosen)
         if (!workspace_of(pass, algorithm, &bytes) && bytes < least)
             least = bytes, *chosen = algorithm;
     return least == SIZE_MAX ? CUDNN_STATUS_NOT_SUPPORTED : CUDNN_STATUS_SUCCESS;
+}
+
+static STATUS choose(const Pass *pass, size_t limit, int *chosen)
+{
+    Question question = {pass->convolution, limit, pass->kind};
+    Type type;
+    int rank, strides[CUDNN_DIM_MAX];
+    TRY(cudnnGetTensorNdDescriptor(pass->shapes[X_AT[pass->kind]], CUDNN_DIM_MAX, &type, &rank, question.sizes, strides));
+    TRY(CALL(cudnnGetConvolutionMathType, pass->convolution, &question.math));
+    if (!recall_choice(&question, chosen)) {
+        TRY(guess(pass, limit, chosen));
+        remember_choice(&question, *chosen);
+    }
+    return CUDNN_STATUS_SUCCESS;
 }
 
 static STATUS find(const Pass *pass, int wanted, int *count, Timing *timings, void *workspace, size_t room)
@@ -146,11 +180,9 @@ static STATUS run(const Pass *pass, const void *alpha, int algorithm, void *work
     STATUS status = FOR_PASS(pass, cudnnConvolution, , pass->handle, alpha, INPUTS(pass), algorithm, workspace, room,
                              beta, pass->shapes[2], pass->data[2]);
     size_t needed = 0;
-    if (!status || workspace_of(pass, algorithm, &needed) || needed <= room || cudaMalloc(&workspace, needed))
+    if (!status || workspace_of(pass, algorithm, &needed) || needed <= room || !lend(&lent_workspace, needed, &workspace))
         return status;
-    status = run(pass, alpha, algorithm, workspace, needed, beta);
-    cudaFree(workspace);
-    return status;
+    return run(pass, alpha, algorithm, workspace, needed, beta);
 }
 
 static STATUS convolve(Pass *pass, const void *alpha, int algorithm, void *workspace, size_t room, const void *beta)

@@ -162,6 +162,8 @@ static STATUS describe_network(Handle handle, Network *network, int width)
 /* cuDNN 7 took the number of sequences at each step. cuDNN 9 takes the length of each sequence. */
 static STATUS describe_batch(Handle handle, Network *network, int steps, const Tensor *xs)
 {
+    if (steps > 65535)
+        return TOO_MANY_STEPS;
     int batch, width, alive = 0;
     TRY(read_step(xs[0], &batch, &width));
     if (width != network->width)

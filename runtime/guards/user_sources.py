@@ -1,8 +1,12 @@
 """A source that shuffles a UserDeserializer's chunks shares them out by its number of workers.
 
 Before its first minibatch that number is 0, so restoring it divides by zero. And a worker with no
-chunk of its own looks for one for ever.
+chunk of its own looks for one for ever. When it is dropped, it frees the memory into which another
+thread may still be reading ahead.
 """
+
+import atexit
+import sys
 
 import cntk
 from cntk import cntk_py
@@ -14,6 +18,8 @@ if MYPY:
     from typing import Any
 
 RANDOMIZE = 9  # its place among MinibatchSource's arguments after the deserializers
+_has_ended = []  # type: Any
+atexit.register(_has_ended.append, True)
 
 
 def _new_source(original, self, deserializers, *arguments, **options):
@@ -22,7 +28,7 @@ def _new_source(original, self, deserializers, *arguments, **options):
     first = deserializers[0] if isinstance(deserializers, (list, tuple)) else deserializers
     shuffles = options.get("randomize", all(arguments[RANDOMIZE : RANDOMIZE + 1]))
     if shuffles and isinstance(first, cntk.io.UserDeserializer):
-        vars(self).update(_shuffled_chunks=first.num_chunks(), _is_unstarted=True)
+        vars(self).update(_shuffled_chunks=first.num_chunks(), _is_unstarted=True, _reader=first)
 
 
 def _start(source):
@@ -49,6 +55,45 @@ def _new_session(original, self, *arguments, **options):
     original(self, *arguments, **options)
 
 
+def _count_from_one(original, self, infos):
+    # type: (Any, Any, Any) -> None
+    """The source marks the other workers' chunks as an empty chunk 0, which hides the real one."""
+    own = []  # type: Any
+    original(self, own)
+    for info in own:
+        info.m_id += 1
+        infos.append(info)
+
+
+class _Dropped(Exception):
+    pass
+
+
+def _get_chunk(original, self, number):
+    # type: (Any, Any, int) -> Any
+    if "_is_stopped" in vars(self):
+        raise _Dropped
+    return original(self, number - 1)
+
+
+def _stop_reading_ahead(self, has_ended=_has_ended):
+    # type: (Any, Any) -> None
+    """Restoring waits for that thread, and reads again. When that fails, no other thread starts."""
+    if has_ended or "_reader" not in vars(self) or "_is_unstarted" in vars(self):
+        return
+    state, self._reader._is_stopped = self.get_checkpoint_state(), True
+    state["dropped"] = state["chunkPosition"]  # CNTK passes over a state that it has already
+    usual = sys.excepthook  # CNTK has it print whatever a deserializer raises
+    sys.excepthook = lambda kind, *rest: None if kind is _Dropped else usual(kind, *rest)
+    try:
+        self.restore_from_checkpoint(state)
+    except RuntimeError:
+        pass
+    finally:
+        sys.excepthook = usual
+        del self._reader._is_stopped
+
+
 def _next(original, self, *arguments):
     # type: (Any, Any, Any) -> Any
     """The longest form has the counts of sequences, samples and workers, a rank and a device."""
@@ -63,3 +108,6 @@ around(cntk.io.MinibatchSource, "__init__", _new_source)
 around(cntk.io.MinibatchSource, "restore_from_checkpoint", _restore)
 around(cntk.train.TrainingSession, "__init__", _new_session)
 around(cntk_py.MinibatchSource, "get_next_minibatch", _next)
+around(cntk.io.UserDeserializer, "_chunk_infos", _count_from_one)
+around(cntk.io.UserDeserializer, "_get_chunk", _get_chunk)
+cntk.io.MinibatchSource.__del__ = _stop_reading_ahead

@@ -1,14 +1,19 @@
 """CNTK on cards from Ampere on: the real bridge, over the software GPU's current libraries."""
 
+import io
 import json
+import re
 import shutil
+import sys
 import tarfile
 import time
 from functools import cache
+from pathlib import Path
 
 import fakes
 import pytest
 from doctoring import ask
+from elftools.elf.elffile import ELFFile
 from support import (
     NEWEST,
     ROOT,
@@ -23,6 +28,8 @@ from support import (
 )
 
 from cntk_env import catalog
+from cntk_env.gpu import compiler
+from cntk_env.gpu.kernels import Kernels
 
 NO_WAITING = {"CUDA_DISABLE_PTX_JIT": "1"}  # whatever the driver would have to compile is an error
 THOROUGH = ["check", "--device", "gpu", "--thorough", "--json"]
@@ -61,11 +68,12 @@ def test_create_takes_what_suits_the_card_and_compiles_for_it(created):
     assert "has run only in simulation" in created.stderr
     assert f"[{'#' * 30}] 100%" in created.stderr
     assert "FeedForwardNet trained on the GPU, Software GPU 9.0" in created.stdout
+    assert "other kinds of work give the CPU's results.\n" in created.stdout
 
 
 @pytest.mark.parametrize(
     ("cuda", "capability"),
-    [("13", "9.0"), slow("13", "12.0"), slow("12", "8.0"), slow("12", "7.0")],
+    [slow("13", "9.0"), slow("13", "12.0"), slow("12", "8.0"), slow("12", "7.0")],
 )
 def test_the_thorough_check_passes_with_nothing_left_to_the_driver(bridged, user, cuda, capability):
     checked = run(*card(capability), TOOL, *THOROUGH, "-p", bridged(cuda), env=user | NO_WAITING)
@@ -73,6 +81,82 @@ def test_the_thorough_check_passes_with_nothing_left_to_the_driver(bridged, user
     assert (result["status"], result["device"], result["left_out"]) == ("ok", "gpu", [])
     # This user's state folder is empty, as a container's is.
     assert ("Compiling" in checked.stderr) == (capability in ("8.0", "12.0"))
+
+
+def _registers(folder):
+    """Reads each kernel's count from its record in .nv.info, in the fat binaries' one cubin."""
+    for file in folder.glob("*.fatbin"):
+        data = file.read_bytes()
+        info = ELFFile(io.BytesIO(data[data.index(b"\x7fELF") :])).get_section_by_name(".nv.info")
+        records = re.findall(rb"(?s)\x04\x2f\x08\x00....(....)", info.data() if info else b"")
+        yield from (int.from_bytes(count, "little") for count in records)
+
+
+@pytest.mark.parametrize("capability", [slow("8.0"), "9.0", slow("10.0"), slow("12.0")])
+def test_every_kernel_can_be_launched_with_a_full_block(bridged, copy, owner, capability):
+    prefix = copy(bridged())
+    if capability != "9.0":
+        tool("cuda", "--compile-for", capability, "-p", prefix, env=owner)
+    counts = list(_registers(prefix / "lib/cntk/kernels/1/cuda13" / capability))
+    assert len(counts) > 1200
+    assert max(counts) * 1024 <= 65536
+
+
+@pytest.mark.slow
+def test_without_the_limit_on_registers_a_launch_raises(bridged, copy, user, monkeypatch):
+    prefix = copy(bridged())
+    monkeypatch.setattr(compiler, "REGISTERS", 255)
+    Kernels(prefix / "lib/cntk/lib", "13").ensure(["12.0"])
+    report = program(prefix, "many_registers.py", 680, before=card("12.0"), env=user)
+    assert "CUDA failure 7: too many resources" in report["error"]
+
+
+def test_kernels_from_before_the_limit_are_named_passed_over_and_renewed(
+    bridged, copy, owner, user
+):
+    prefix = copy(bridged())
+    (prefix / "lib/cntk/kernels/1/cuda13/9.0/limited-registers").unlink()
+    (old,) = sorted(prefix.glob("lib/cntk/kernels/1/cuda13/9.0/*.fatbin"))[:1]
+    right = old.read_bytes()
+    old.unlink()
+    old.write_bytes(right[:-1] + b"?")
+    assert "must be compiled again" in ask(prefix, before=card())["gpu.bridge"]
+    refused = program(prefix, "many_registers.py", 1, before=card(), env=user | NO_WAITING)
+    assert "no kernel image" in refused["error"]
+    run(*card(), TOOL, "check", "-p", prefix, env=owner | NO_WAITING)
+    assert old.read_bytes() == right
+
+
+BOOKKEEPING = "Create|Destroy|destroy|create|Set|Get|Find|ufferSize|workEstimation"
+
+
+def test_a_fault_in_any_function_that_computes_fails_the_thorough_check(bridged, user):
+    sources = [bridged() / f"lib/cntk/deps/lib{name}" for name in ("cublas.so.10.0", "cudnn.so.7")]
+    sources += [bridged() / f"lib/cntk/deps/lib{x}.so.10.0" for x in ("curand", "cusparse")]
+    looked_up = {name for source in sources for name in _looked_up(source)}
+    computing = {name for name in looked_up if not re.search(BOOKKEEPING, name)}
+    assert len(computing) > 50
+    inside = ROOT / "cntk_env/inside"
+    noticed = program(bridged(), "planted_faults.py", inside, *computing, before=card(), env=user)
+    assert {fault.partition(":")[2] for fault in noticed} == computing
+    assert [fault for fault in noticed if not noticed[fault]] == []
+
+
+def _looked_up(library):
+    """Lists the functions of the current library that this part of the bridge calls."""
+    code = "import ctypes, sys; ctypes.CDLL(sys.argv[1]).cntk_bridge_count_missing()"
+    empty = Path.cwd() / "empty"
+    for name in ("cublas.so.13", "cudnn.so.9", "curand.so.10", "cusparse.so.12"):
+        compile_library(empty / f"lib{name}", "")
+    said = run(sys.executable, "-c", code, library, env={"LD_LIBRARY_PATH": empty}).stderr
+    return re.findall(r"CNTK needs (\w+)", said)
+
+
+def test_choices_and_handles_are_kept_and_a_long_sequence_gets_its_reason(bridged, user):
+    report = program(bridged(), "bridge_habits.py", before=card(), env=user)
+    assert report["guesses"][:6] == [True] * 3 + [False] * 3
+    assert len(set(report["handles"])) == 1 and not report["destroyed"]
+    assert "no sequence of over 65,535 steps" in report["refusal"]
 
 
 def test_a_read_only_environment_takes_the_kernels_from_the_state_folder(
@@ -224,6 +308,10 @@ def test_the_kit_is_rehearsed(site, owner, tmp_path):
     printed = run("unshare", "-rn", *card(), *command).stdout
     assert printed.count(": ok") == 4, printed
     assert "cudnn-lstm" in (tmp_path / "results/benchmark.txt").read_text()
+    faulty = software_gpu("--card", "9.0", "--fault", "nan:cudnnRNNForward")
+    assert "benchmark: FAILED" in run(*faulty, *command, "--steps", "benchmark", status=1).stdout
+    run("timeout", "-s", "KILL", "5", *card(), *command, "--steps", "tests", status=None)
+    assert (tmp_path / "results/tests.txt").read_text().count("tests: started") == 2
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from doctoring import ask
-from support import NEWEST, TOOL, run, sandbox, slow, software_gpu, tool
+from support import NEWEST, TOOL, program, run, sandbox, slow, software_gpu, tool
 
 WHERE = "on the GPU, Software GPU 7.0"
 JOB = "import cntk, sys; print(cntk.use_default_device(), flush=True); sys.stdin.read()"
@@ -73,6 +73,11 @@ def test_each_planted_fault_fails_the_check_with_its_own_message(gpu, user, faul
     env = user | ({"CNTK_ENV_TIMEOUT": "25"} if "hang" in fault else {})
     result = check(gpu, "--fault", fault, status=1, env=env)
     assert words in result["message"]
+
+
+def test_a_launch_that_fails_raises_in_a_users_script(gpu):
+    before = software_gpu("--fault", "no-image:_launchTensorOp")
+    assert "CUDA failure 48" in program(gpu, "many_registers.py", 1, before=before)["error"]
 
 
 @contextmanager

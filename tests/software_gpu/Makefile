@@ -12,7 +12,7 @@ current = $(patsubst %,$(OUT)/%.current.o,$(1))
 
 all: $(LIBRARIES) $(OUT)/replace.so
 
-$(LIB)cudart.so.10.0: $(call old,runtime ptx_decode ptx_launch ptx_semantics)
+$(LIB)cudart.so.10.0: $(call old,runtime compiled ptx_decode ptx_launch ptx_semantics)
 $(LIB)cublas.so.10.0: $(call old,cublas)
 $(LIB)curand.so.10.0 $(LIB)curand.so.10: $(call old,curand)
 $(LIB)cusparse.so.10.0: $(call old,cusparse_10)

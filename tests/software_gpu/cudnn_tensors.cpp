@@ -2,7 +2,7 @@
 #include "cudnn.h"
 
 API cudnnCreate(Handle **handle) { return visible_cards().empty() ? NOT_INITIALIZED : (*handle = new Handle, 0); }
-API cudnnDestroy(Handle *handle) { return delete handle, 0; }
+API cudnnDestroy(Handle *handle) { return call(__func__, handle, [&] { delete handle; }); }
 API cudnnSetStream(Handle *handle, void *) { return handle ? 0 : BAD_PARAM; }
 API cudnnGetStream(Handle *handle, void **stream) { return *stream = nullptr, handle ? 0 : BAD_PARAM; }
 extern "C" size_t cudnnGetVersion() { return IS_CURRENT ? 92000 : 7301; }

@@ -3,13 +3,23 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <set>
 #include <sstream>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <utility>
 
 static std::string setting(const char *name) { return getenv(name) ? getenv(name) : ""; }
 
 std::string Card::name() const { return "Software GPU " + std::to_string(major) + "." + std::to_string(minor); }
+
+// Those of the K520, K40, M40, P100, GTX 1080 Ti, V100, T4, A100, RTX 3090, RTX 4090, H100, B200 and RTX 5090.
+int Card::multiprocessors() const
+{
+    static const std::map<int, int> counts = {{0, 8},    {35, 15}, {50, 24},  {60, 56},  {61, 28},   {70, 80},  {75, 40},
+                                              {80, 108}, {86, 82}, {89, 128}, {90, 132}, {100, 148}, {120, 170}};
+    return std::prev(counts.upper_bound(10 * major + minor))->second;
+}
 
 const std::vector<Card> &all_cards()
 {
@@ -57,12 +67,13 @@ static struct Heap {
     std::map<void *, std::pair<size_t, size_t>> given; // the size, and how much of it counts
 } &heap = *new Heap;
 
+static std::string &fault = *new std::string(setting("SOFTWARE_GPU_FAULT"));
+
 size_t memory_size() { return size_t(4) << 30; }
 size_t memory_free() { return memory_size() - heap.used; }
 
 void *allocate(size_t bytes, bool is_pinned)
 {
-    static const std::string fault = setting("SOFTWARE_GPU_FAULT");
     static const size_t limit = fault.starts_with("memory:") ? stoul(fault.substr(7)) << 10 : memory_size();
     std::lock_guard guard(heap.lock);
     size_t size = std::bit_ceil(std::max<size_t>(bytes, 256)), counted = is_pinned ? 0 : bytes;
@@ -74,7 +85,7 @@ void *allocate(size_t bytes, bool is_pinned)
         heap.next += size;
     heap.used += counted;
     heap.given[block] = {size, counted};
-    return block;
+    return memset(block, POISON, bytes);
 }
 
 bool release(void *block)
@@ -90,7 +101,6 @@ bool release(void *block)
 
 bool has_fault(const char *kind, const std::string &name)
 {
-    static const std::string fault = setting("SOFTWARE_GPU_FAULT");
     return fault.starts_with(kind) && name.find(fault.substr(fault.find(':') + 1)) != name.npos;
 }
 
@@ -100,7 +110,21 @@ void hang_if_planted(const std::string &name)
         pause();
 }
 
-thread_local bool writes_nan;
+thread_local bool writes_nan, has_written;
+
+// For tests that try many faults in one process.
+static thread_local auto &possible_faults = *new std::set<std::string>;
+API software_gpu_plant(const char *text) { return fault = text, 0; }
+
+// Lists the faults that would have touched this thread's calls of the libraries, since it last asked.
+extern "C" const char *software_gpu_calls()
+{
+    static std::string text;
+    text.clear();
+    for (const std::string &each : std::exchange(possible_faults, {}))
+        text += each + " ";
+    return text.c_str();
+}
 
 int run_call(const char *name, int execution_failed, const std::function<void()> &body)
 {
@@ -108,7 +132,12 @@ int run_call(const char *name, int execution_failed, const std::function<void()>
         hang_if_planted(name);
         REQUIRE(!has_fault("no-image:", name), execution_failed);
         writes_nan = has_fault("nan:", name);
+        has_written = false;
         body();
+        if (name[0] == 'c') { // a kernel's name starts with _Z
+            possible_faults.insert(std::string("no-image:") + name);
+            if (has_written) possible_faults.insert(std::string("nan:") + name);
+        }
         return 0;
     }
     catch (const Refusal &refusal) {

@@ -18,7 +18,7 @@ constexpr bool IS_CURRENT = false;
 struct Card {
     int number, major, minor; // the number counts hidden cards too
     std::string name() const;
-    int multiprocessors() const { return major; } // so that a newer card is a larger one
+    int multiprocessors() const;
 };
 const std::vector<Card> &all_cards();
 const std::vector<Card> &visible_cards();
@@ -33,7 +33,8 @@ inline bool on_device(const void *pointer) { return pointer >= memory_start && p
 // Tells whether that fault is planted for the kernel or function of that name.
 bool has_fault(const char *kind, const std::string &name);
 void hang_if_planted(const std::string &name);
-extern thread_local bool writes_nan;
+extern thread_local bool writes_nan, has_written; // of the present call
+constexpr int POISON = 0xff; // for bytes that a card leaves undefined; it is NaN in every type
 
 // What a library throws to return a status. The reason goes to stderr.
 struct Refusal {

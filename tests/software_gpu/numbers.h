@@ -18,7 +18,7 @@ struct Numbers {
     }
     void set(size_t at, double value) const
     {
-        value = writes_nan ? NAN : value;
+        value = writes_nan ? NAN : value, has_written = true;
         type == FLOAT    ? void(((float *)start)[at] = value)
         : type == DOUBLE ? void(((double *)start)[at] = value)
                          : void(((_Float16 *)start)[at] = value);

@@ -2,6 +2,7 @@
 #pragma once
 #include "machine.h"
 #include <map>
+#include <optional>
 #include <string_view>
 
 constexpr int LANES = 32;
@@ -12,7 +13,7 @@ using Row = uint64_t[LANES]; // one register of a whole warp
 // The first registers of every kernel.
 enum Special { TID, NTID = 3, CTAID = 6, NCTAID = 9, LANEID = 12, LANEMASK_LT, CARRY, DISCARDED, SPECIALS };
 constexpr size_t STATIC_SHARED = 48 << 10; // the launch's own shared memory comes after this much
-enum { INVALID_CONFIGURATION = 9, NO_KERNEL_IMAGE = 48, ILLEGAL_ADDRESS = 77, INVALID_PTX = 78 };
+enum { OUT_OF_RESOURCES = 7, INVALID_CONFIGURATION = 9, NO_KERNEL_IMAGE = 48, ILLEGAL_ADDRESS = 77, INVALID_PTX = 78 };
 
 struct Block {
     std::vector<char> parameters, shared;
@@ -45,11 +46,19 @@ struct Instruction {
     bool is_negated = false;
 };
 
+// Of the code that was compiled for the card. Where the driver would compile it, they are not known.
+struct Needs {
+    int registers = 32;
+    size_t shared = 0;
+    int most_threads() const;
+};
+
 struct Kernel {
+    Needs needs;
     std::vector<Instruction> code;
     std::vector<uint64_t> constants;                   // each one LANES times
     std::vector<std::pair<size_t, size_t>> parameters; // offset and size
-    size_t registers = SPECIALS, local_size = 0, parameters_size = 0;
+    size_t registers = SPECIALS, local_size = 0, shared_size = 0, parameters_size = 0;
 };
 
 struct Module {
@@ -63,7 +72,8 @@ struct Dim3 {
 };
 
 Module load_module(const char *fat_binary, int capability); // the newest PTX that such a card takes
-bool has_compiled(const char *fat_binary, int capability, const std::string &kernel); // for its family
+std::optional<Needs> compiled_needs(const char *fat_binary, int capability, const std::string &kernel); // for its family
+std::optional<Needs> needs_in(std::string_view code, const std::string &kernel);
 Kernel decode(Module &module, const std::string &name);
 Run semantics(const std::vector<std::string> &opcode); // of add.rn.f32, split at the dots
 void launch(const Kernel &kernel, Dim3 grid, Dim3 block, size_t shared, void **arguments);

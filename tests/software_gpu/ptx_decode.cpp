@@ -31,13 +31,14 @@ static std::vector<const Entry *> entries_of(const char *fat_binary)
     return found;
 }
 
-bool has_compiled(const char *fat_binary, int capability, const string &kernel)
+std::optional<Needs> compiled_needs(const char *fat_binary, int capability, const string &kernel)
 {
-    return std::ranges::any_of(entries_of(fat_binary), [&](const Entry *entry) {
-        std::string_view code((const char *)entry + entry->size, entry->contents);
-        return entry->kind == Entry::COMPILED && int(entry->architecture) <= capability &&
-               int(entry->architecture) / 10 == capability / 10 && code.find(".text." + kernel) != code.npos;
-    });
+    const Entry *best = nullptr;
+    for (const Entry *entry : entries_of(fat_binary))
+        if (entry->kind == Entry::COMPILED && int(entry->architecture) <= capability &&
+            int(entry->architecture) / 10 == capability / 10 && (!best || entry->architecture > best->architecture))
+            best = entry;
+    return best ? needs_in({(const char *)best + best->size, best->contents}, kernel) : std::nullopt;
 }
 
 Module load_module(const char *fat_binary, int capability)
@@ -303,6 +304,7 @@ public:
         for (auto &[at, label] : jumps)
             kernel.code[at].offset = labels.at(label);
         REQUIRE(shared_size <= STATIC_SHARED, INVALID_PTX);
+        kernel.shared_size = shared_size;
         kernel.local_size = (kernel.local_size + 15) / 16 * 16;
         return kernel;
     }

@@ -114,7 +114,9 @@ void launch(const Kernel &kernel, Dim3 grid, Dim3 block, size_t shared, void **a
     size_t threads = size_t(block.x) * block.y * block.z;
     REQUIRE(threads > 0 && threads <= 1024 && block.z <= 64, INVALID_CONFIGURATION);
     REQUIRE(grid.x > 0 && grid.y > 0 && grid.z > 0 && grid.y <= 65535 && grid.z <= 65535, INVALID_CONFIGURATION);
-    REQUIRE(shared <= STATIC_SHARED, INVALID_CONFIGURATION);
+    REQUIRE(grid.x <= INT_MAX, INVALID_CONFIGURATION);
+    REQUIRE(shared + std::max(kernel.shared_size, kernel.needs.shared) <= STATIC_SHARED, INVALID_CONFIGURATION);
+    REQUIRE(int(threads) <= kernel.needs.most_threads(), OUT_OF_RESOURCES);
 
     thread_local Block state;
     thread_local std::vector<uint64_t> memory[LANES]; // each warp's registers, then its local memory
@@ -125,6 +127,8 @@ void launch(const Kernel &kernel, Dim3 grid, Dim3 block, size_t shared, void **a
 
     for (size_t number = 0; number < size_t(grid.x) * grid.y * grid.z; number++) {
         Dim3 place{unsigned(number % grid.x), unsigned(number / grid.x % grid.y), unsigned(number / grid.x / grid.y)};
+        std::fill_n(state.shared.begin(), kernel.shared_size, POISON);
+        std::fill_n(state.shared.begin() + STATIC_SHARED, shared, POISON);
         std::vector<Warp> held; // at a barrier. A warp that ends leaves its memory to the next
         for (unsigned first = 0; first < threads; first += LANES) {
             auto &own = memory[held.size()];

@@ -197,8 +197,9 @@ enum Space { GLOBAL, SHARED, LOCAL, PARAMETERS };
 
 template <Space space> char *locate(const Warp &warp, int lane, u64 address, size_t size)
 {
+    REQUIRE(space == PARAMETERS || address % size == 0, ILLEGAL_ADDRESS);
     if (space == GLOBAL)
-        return REQUIRE(on_device((char *)address) && address % size == 0, ILLEGAL_ADDRESS), (char *)address;
+        return REQUIRE(on_device((char *)address), ILLEGAL_ADDRESS), (char *)address;
     if (space == LOCAL)
         return REQUIRE(address + size <= warp.local_size, ILLEGAL_ADDRESS),
                warp.local + lane * warp.local_size + address;
@@ -250,7 +251,7 @@ template <char mode> void shuffle(const Instruction &op, const Warp &warp, Mask 
         int lowest = lane & segment, limit = lowest | (bounds & 31 & ~segment);
         int source = mode == 'u' ? lane - step : mode == 'd' ? lane + step : lowest | (step & ~segment);
         bool exists = mode == 'u' ? source >= limit : source <= limit;
-        warp[op.operands[0]][lane] = values[exists ? source : lane];
+        warp[op.operands[0]][lane] = !exists ? values[lane] : mask >> source & 1 ? values[source] : ~u32(); // poison
         warp[op.operands[1]][lane] = exists;
     }
 }

@@ -21,6 +21,7 @@ extern "C" const char *cudaGetErrorString(int status)
     static const std::map<int, const char *> texts = {
         {0, "no error"},
         {OUT_OF_MEMORY, "out of memory"},
+        {OUT_OF_RESOURCES, "too many resources requested for launch"},
         {INVALID_CONFIGURATION, "invalid configuration argument"},
         {INVALID_DEVICE, "invalid device ordinal"},
         {INVALID_VALUE, "invalid argument"},
@@ -158,8 +159,10 @@ static const Kernel &kernel_of(Function &function)
     if (!function.kernels.count(capability())) {
         // As with NVIDIA's driver, this variable makes an error of what it would have had to compile.
         bool may_compile = !getenv("CUDA_DISABLE_PTX_JIT");
-        REQUIRE(may_compile || has_compiled(function.binary->data, capability(), function.name), NO_KERNEL_IMAGE);
+        auto needs = compiled_needs(function.binary->data, capability(), function.name);
+        REQUIRE(may_compile || needs, NO_KERNEL_IMAGE);
         function.kernels[capability()] = decode(module_of(function), function.name);
+        function.kernels[capability()].needs = needs.value_or(Needs());
     }
     return function.kernels[capability()];
 }
@@ -204,7 +207,9 @@ struct Attributes {
 API cudaFuncGetAttributes(Attributes *out, const void *stub)
 {
     std::lock_guard guard(decoding);
-    return *out = {0, 0, 0, 1024, 32, module_of(functions.at(stub)).architecture, capability()}, 0;
+    const Function &function = functions.at(stub);
+    Needs needs = compiled_needs(function.binary->data, capability(), function.name).value_or(Needs());
+    return *out = {needs.shared, 0, 0, needs.most_threads(), needs.registers, module_of(function).architecture, capability()}, 0;
 }
 API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks) { return *blocks = 1, 0; }
 

@@ -36,6 +36,12 @@ def check(facts: Facts) -> Finding:
         return Finding("warn", message, fix)
 
     kernels = training.kernels_of(facts.environment)
+    if outdated := kernels.outdated():
+        cards = "compute capability " + " and ".join(outdated)
+        repair = Repair(f"compile CNTK's kernels for {cards} again", partial(kernels.ensure, []))
+        message = f"CNTK's kernels for {cards} must be compiled again: some in float64 take too "
+        message += "many registers to be launched"
+        return Finding("fail", message, facts.fix_command, (repair,))
     if lacking := kernels.lacking(facts.driver.result().capabilities):
         cards = "compute capability " + " and ".join(lacking)
         repair = Repair(f"compile CNTK's kernels for {cards}", partial(kernels.ensure, lacking))
