@@ -13,7 +13,7 @@ from pathlib import Path
 from bench import TOOL, Bench
 from exporting import exporting
 from measure import Command, best_of, megabytes, output, row, seconds, seconds_and_peak
-from training import changing_sizes, training
+from training import changing_sizes, guards, training
 from users_data import evaluation, readers, untidy_files
 
 from cntk_env.catalog import Variant
@@ -133,17 +133,8 @@ def second_user(bench: Bench) -> None:
 
 
 ALL: list[Callable[[Bench], None]] = [
-    *(
-        training,
-        changing_sizes,
-        evaluation,
-        importing,
-        readers,
-        untidy_files,
-        doctor,
-        activation,
-        plugin,
-    ),
+    *(training, changing_sizes, guards, evaluation, importing, readers, untidy_files),
+    *(doctor, activation, plugin),
     *(warm_create, cold_create, second_user, exporting),
 ]
 

@@ -272,8 +272,8 @@ def all_work():
     if not library_calls.is_bridged():
         return WORK
     calls = [("float16 sum", library_calls.sum_of_halves, ())]  # type: List[Tuple[str, Any, Any]]
-    for types in (("S", "float32"), ("D", "float64"), ("H", "float16")):
+    calls.append(("float16 cuBLAS functions", library_calls.dense, ("H", "float16")))
+    for types in (("S", "float32"), ("D", "float64")):
         calls.append((types[1] + " cuBLAS functions", library_calls.dense, types))
-        if types[0] != "H":
-            calls.append((types[1] + " cuSPARSE functions", library_calls.sparse_matrices, types))
+        calls.append((types[1] + " cuSPARSE functions", library_calls.sparse_matrices, types))
     return WORK + [(name, partial(called_directly, f, types), None) for name, f, types in calls]
