@@ -67,6 +67,13 @@ class IndexedLines(InputFile):
                 self.renumbered_from = self._first_gap()
             yield block
 
+    def require_numbering(self, is_any_mended):
+        # type: (bool) -> None
+        """CNTK counts a blank line that it skips. That stands only if it could read every file."""
+        if is_any_mended and self.skips_blank_lines:
+            self.renumbered_from = self._first_gap()
+        super(IndexedLines, self).require_numbering(is_any_mended)
+
     def _first_gap(self):
         # type: () -> Any
         before = None

@@ -116,7 +116,7 @@ def _new_source(original, self, deserializers, *arguments, **options):
     checker.join()
     _clean(untidy)
     for file in files if len(listed) > 1 else ():
-        file.require_numbering()
+        file.require_numbering(any(each.is_mended for each in files))
     error = _attempt(make) if untidy else error
     if error:
         explain(error, files)

@@ -36,6 +36,7 @@ class InputFile(object):
         # type: (Any) -> None
         self.name, self.for_cntk = paths.for_python(name), paths.for_cntk(name)
         self.is_unchecked = False  # then `needs_cleaning` is still to be asked
+        self.is_mended = False
         self.renumbered_from = None  # type: Optional[int]
 
     def prepare(self):
@@ -53,7 +54,7 @@ class InputFile(object):
     def clean(self):
         # type: () -> None
         self._copy(self.cleaned())
-        self.is_unchecked = False
+        self.is_unchecked, self.is_mended = False, True
 
     def _hold(self, stream):
         # type: (Any) -> None
@@ -133,8 +134,8 @@ class InputFile(object):
         # type: (int, Any) -> str
         return "%s, line %d: %s" % (self.name, number, cause)
 
-    def require_numbering(self):
-        # type: () -> None
+    def require_numbering(self, is_any_mended):
+        # type: (bool) -> None
         """Files that name no sequences are joined by the numbers of their lines."""
         if self.renumbered_from:
             cause = (
