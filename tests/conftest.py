@@ -6,7 +6,7 @@ from support import scratch_variables
 # Two workers run the tests. Each keeps to its own files, so that few environments are made twice.
 # These are the first worker's. It builds the usual packages, while the other does the quick tests.
 FIRST_LANE = ("a_month", "activation", "conda_settings", "doctor_packages", "notebooks", "plugin")
-FIRST_LANE += ("software_gpu", "first_check", "projects", "upkeep")
+FIRST_LANE += ("software_gpu", "first_check", "projects", "upkeep", "upgrades", "users_data")
 
 
 @pytest.hookimpl(tryfirst=True)
