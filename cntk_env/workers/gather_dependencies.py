@@ -9,6 +9,7 @@ from typing import Any
 
 import conda_forge
 from conda.gateways.connection.download import download
+from rattler.exceptions import SolverError
 
 
 def gather(job_file: Path) -> None:
@@ -17,7 +18,12 @@ def gather(job_file: Path) -> None:
     conda_forge.keep_only_the_way_to_conda_forge(job_file.parent)
     packages: dict[str, Any] = {}
     for platform, sets in job["requirements"].items():
-        packages |= {found["url"]: found for found in conda_forge.solve(sets, channel, platform)}
+        choices = [specs for specs in sets if any(x.startswith("cntk-cuda=") for x in specs)]
+        solved = [*conda_forge.solve([x for x in sets if x not in choices], channel, platform)]
+        for specs in choices:
+            with suppress(SolverError):  # cuDNN 9 needs a later zlib than the oldest Pythons take
+                solved += conda_forge.solve([specs], channel, platform)
+        packages |= {found["url"]: found for found in solved}
 
     def fetch(package: dict[str, Any]) -> None:
         subdir, name = package["subdir"], package["fn"]
