@@ -272,6 +272,7 @@ def all_work():
     if not library_calls.is_bridged():
         return WORK
     calls = [("float16 sum", library_calls.sum_of_halves, ())]  # type: List[Tuple[str, Any, Any]]
+    calls.append(("uneven padding", library_calls.uneven_padding, ()))
     calls.append(("float16 cuBLAS functions", library_calls.dense, ("H", "float16")))
     for types in (("S", "float32"), ("D", "float64")):
         calls.append((types[1] + " cuBLAS functions", library_calls.dense, types))

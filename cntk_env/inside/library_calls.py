@@ -137,6 +137,29 @@ def sum_of_halves():
     yield result.read(1), 10
 
 
+def uneven_padding():
+    # type: () -> Pairs
+    """Both sides are padded, and the result that is asked for lacks the last row and column."""
+    cudnn, image, result = Library("cudnn"), _small_numbers(1, 3, 3), OnCard([], "float32")
+    shape, kernel = cudnn.new("CreateTensorDescriptor"), cudnn.new("CreateFilterDescriptor")
+    convolution, ones = cudnn.new("CreateConvolutionDescriptor"), numpy.ones(2, "int32")
+    _call(cudnn.function("SetTensor4dDescriptorEx"), shape, FLOAT, 1, 1, 3, 3, 9, 9, 3, 1)
+    sizes = numpy.array([1, 1, 2, 2], "int32")
+    _call(cudnn.function("SetFilterNdDescriptor"), kernel, FLOAT, 0, 4, sizes)
+    _call(cudnn.function("SetConvolutionNdDescriptor"), convolution, 2, ones, ones, ones, 1, FLOAT)
+    terms = [
+        numpy.ones(1, "f"),
+        shape,
+        OnCard(image, "float32"),
+        kernel,
+        OnCard([1] * 4, "float32"),
+    ]
+    terms += [convolution, 0, None, c_size_t(0), numpy.zeros(1, "f"), shape, result]
+    cudnn("ConvolutionForward", *terms)
+    padded = numpy.pad(image, (1, 0), "constant")
+    yield result.read(3, 3), padded[1:, 1:] + padded[1:, :3] + padded[:3, 1:] + padded[:3, :3]
+
+
 def _compressed(matrix, dtype):
     # type: (Any, str) -> List[OnCard]
     rows = sparse.csr_matrix(matrix)
@@ -172,17 +195,8 @@ def sparse_matrices(letter, dtype):
     yield _expanded(result), b.T
     cusparse(letter + "doti", 2, OnCard([2, 5], dtype), OnCard([1, 2], "int32"), full, total, 0)
     yield total, 2 * a[1, 0] + 5 * a[2, 0]
-    cusparse(
-        letter + "csrmm",
-        0,
-        4,
-        4,
-        4,
-        x_count,
-        two,
-        plain,
-        *(x + [OnCard(b, dtype), 4, two, full, 4]),
-    )
+    factor = [OnCard(b, dtype), 4, two, full, 4]  # type: List[Any]
+    cusparse(letter + "csrmm", 0, 4, 4, 4, x_count, two, plain, *(x + factor))
     yield full.read(4, 4), 2 * (a.dot(b) + a)
 
     patterns = [plain, x_count] + x[1:] + [plain, y_count] + y[1:]  # type: List[Any]

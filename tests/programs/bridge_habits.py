@@ -11,9 +11,9 @@ machine.software_gpu_calls.restype = ctypes.c_char_p
 assert cntk.try_set_default_device(cntk.gpu(0))
 report = {"guesses": [], "handles": []}
 
-x = cntk.input_variable((2, cntk.FreeDimension, 6))
-y = cntk.convolution(cntk.parameter((3, 2, 3, 3), 1), x)
-for batch in (1, 2, 3, 1, 2, 3, 4):
+x = cntk.input_variable((2, 6, 6))
+y = cntk.convolution(cntk.parameter((3, 2, 3, 3), 1), x, auto_padding=[False, True, True])
+for batch in (1, 2, 3) * 4:
     machine.software_gpu_calls()
     y.eval(numpy.ones((batch, 2, 6, 6), "f"))
     report["guesses"].append(b"Algorithm_v7" in machine.software_gpu_calls())

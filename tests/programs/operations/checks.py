@@ -164,15 +164,8 @@ class Trial(object):
                     moved if x.name == variable.name else old
                     for x, old in zip(self.variables, self.data)
                 ]
-                scores.append(
-                    score(
-                        data,
-                        dict(
-                            self.weights,
-                            **{variable.name: moved[0]} if variable.is_parameter else {},
-                        ),
-                    )
-                )
+                changed = {variable.name: moved[0]} if variable.is_parameter else {}
+                scores.append(score(data, dict(self.weights, **changed)))
             terms = [numpy.ravel(one) * other.ravel() for one, other in zip(gradients, directions)]
             size = max(1, sum(abs(each).sum() for each in terms) / 4)
             slope = (scores[0] - scores[1]) / (2 * STEP)

@@ -113,11 +113,8 @@ def train(
 def add_row(name, formula):
     def check(random, is_sparse, words, options=(), **changes):
         has_gain = pick(random, False, True)
-        options = dict(
-            options,
-            minibatch_size=cntk.learners.IGNORE,
-            **{"adamax": True} if formula is adamax else {},
-        )
+        options = dict(options, minibatch_size=cntk.learners.IGNORE)
+        options.update({"adamax": True} if formula is adamax else {})
 
         def make_learner(parameters):
             rate = cntk.learning_parameter_schedule(RATE)
