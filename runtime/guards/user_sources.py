@@ -18,6 +18,7 @@ if MYPY:
     from typing import Any
 
 RANDOMIZE = 9  # its place among MinibatchSource's arguments after the deserializers
+IS_2_5 = cntk.__version__.startswith("2.5")  # there, one that does not shuffle has faults too
 _has_ended = []  # type: Any
 atexit.register(_has_ended.append, True)
 
@@ -27,8 +28,9 @@ def _new_source(original, self, deserializers, *arguments, **options):
     original(self, deserializers, *arguments, **options)
     first = deserializers[0] if isinstance(deserializers, (list, tuple)) else deserializers
     shuffles = options.get("randomize", all(arguments[RANDOMIZE : RANDOMIZE + 1]))
-    if shuffles and isinstance(first, cntk.io.UserDeserializer):
-        vars(self).update(_shuffled_chunks=first.num_chunks(), _is_unstarted=True, _reader=first)
+    if isinstance(first, cntk.io.UserDeserializer) and (shuffles or IS_2_5):
+        vars(self).update(_is_unstarted=True, _reader=first)
+        vars(self).update({"_shuffled_chunks": first.num_chunks()} if shuffles else {})
 
 
 def _start(source):
@@ -82,7 +84,7 @@ def _stop_reading_ahead(self, has_ended=_has_ended):
     if has_ended or "_reader" not in vars(self) or "_is_unstarted" in vars(self):
         return
     state, self._reader._is_stopped = self.get_checkpoint_state(), True
-    state["dropped"] = state["chunkPosition"]  # CNTK passes over a state that it has already
+    state["dropped"] = state["baseSweepCount"]  # CNTK passes over a state that it has already
     usual = sys.excepthook  # CNTK has it print whatever a deserializer raises
     sys.excepthook = lambda kind, *rest: None if kind is _Dropped else usual(kind, *rest)
     try:
@@ -100,6 +102,11 @@ def _next(original, self, *arguments):
     chunks = vars(self).get("_shuffled_chunks")
     if chunks and len(arguments) == 5 and arguments[2] > chunks:
         raise ValueError("%d workers cannot share %d shuffled chunks" % (arguments[2], chunks))
+    if "_reader" in vars(self) and not chunks and len(arguments) == 5 and arguments[2] > 1:
+        raise ValueError(
+            "CNTK 2.5.1 would give some rows to several of the %d workers; "
+            "shuffle the UserDeserializer, or use a later release" % arguments[2]
+        )
     vars(self).pop("_is_unstarted", None)
     return original(self, *arguments)
 

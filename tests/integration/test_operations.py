@@ -4,6 +4,14 @@ import pytest
 from support import NEWEST, program, slow, software_gpu
 
 SAMPLES = 4
+REDUCTIONS = ("sum", "mean", "max", "min", "prod", "log_sum_exp")
+# CNTK 2.5.1 lacks these, or the options that their rows use, and raises an error.
+LATER_THAN_2_5 = ("atan", "tan ", "eye_like", "fmeasure", "straight_through_impl", "elu with_alpha")
+LATER_THAN_2_5 += ("layers.SequentialConvolution", "layers.LayerNormalization of_each_sample")
+LATER_THAN_2_5 += ("param_relu", "slice along_two_axes", "Function attributes_of_a_reduction")
+LATER_THAN_2_5 += tuple(f"reduce_{x} over_static_axes" for x in REDUCTIONS)
+# And it documents another order for these.
+LATER_THAN_2_5 += ("depth_to_space", "space_to_depth")
 
 
 def failures(prefix, user, *arguments, **options):
@@ -31,7 +39,9 @@ def test_every_public_name_has_a_row_or_a_reason(site):
     ],
 )
 def test_each_row_agrees_with_its_reference(site, user, python, release, samples):
-    assert failures(site.stack(python, "cpu", release), user, "cpu", samples) == {}
+    found = failures(site.stack(python, "cpu", release), user, "cpu", samples)
+    excused = LATER_THAN_2_5 if release == "2.5.1" else ()
+    assert {row: why for row, why in found.items() if not row.startswith(excused)} == {}
 
 
 def test_the_mends_hold_without_the_tuning(site, user):

@@ -7,6 +7,7 @@ import struct
 import tempfile
 from contextlib import closing
 
+import cntk
 import numpy
 from cntk import io, layers
 from mend_rows import refusal
@@ -122,6 +123,13 @@ def in_chunks(random):
         def get_chunk(self, chunk_id):
             return {"x": numpy.arange(chunk_id * rows, (chunk_id + 1) * rows, dtype="f")[:, None]}
 
-    require_each_once(random, chunks * rows, sweep(random, Numbers))
+    if cntk.__version__.startswith("2.5"):
+        in_order = io.MinibatchSource(Numbers(), randomize=False)
+        assert "several of the 2" in refusal(lambda: in_order.next_minibatch(1, None, None, 2, 0))
+        require_each_once(
+            random, chunks * rows, lambda: io.MinibatchSource(Numbers(), max_sweeps=1)
+        )
+    else:
+        require_each_once(random, chunks * rows, sweep(random, Numbers))
     source = io.MinibatchSource(Numbers())
     assert "9 workers cannot share" in refusal(lambda: source.next_minibatch(1, None, None, 9, 8))
