@@ -2,6 +2,7 @@
 #include "convolution.h"
 #include "loops.h"
 #include "windows.h"
+#include <algorithm>
 #include <optional>
 
 namespace {
@@ -111,6 +112,13 @@ bool cntk_would_be_wrong(const ConvolveGeometry &g)
     return is_dilated || (RELEASE > 251 && g.groups > 1) || g.in.rank() == 1;
 }
 
+// Before 2.7, MKL is also given padding that it cannot take: a convolution then fails, and a pooling's
+// gradient is wrong.
+bool mkl_would_be_wrong(const Windows &windows)
+{
+    return RELEASE < 270 && std::any_of(windows.axes.begin(), windows.axes.end(), [](const Slide &axis) { return axis.padding; });
+}
+
 // Gives null to leave the work to CNTK's engine.
 template <class T>
 std::unique_ptr<Engine<T>> our_engine(const ConvolveGeometry &g, int device, PoolKind kind, bool counts_padding, const std::wstring &node)
@@ -120,7 +128,7 @@ std::unique_ptr<Engine<T>> our_engine(const ConvolveGeometry &g, int device, Poo
     if (kind != PoolKind::NONE) {
         if (windows)
             require_something_to_pool(*windows, node);
-        if (device != CPU || !windows || windows->axes.size() > 3 || !is_tuned())
+        if (device != CPU || !windows || windows->axes.size() > 3 || !(is_tuned() || mkl_would_be_wrong(*windows)))
             return nullptr;
         windows->axes.resize(3);
         engine->pooler = {*windows, kind == PoolKind::MAX, counts_padding};
@@ -133,7 +141,7 @@ std::unique_ptr<Engine<T>> our_engine(const ConvolveGeometry &g, int device, Poo
     if constexpr (sizeof(T) == sizeof(float))
         if (windows && tuning_enabled() && !is_set("MKL_CBWR"))
             engine->convolver = onednn_convolver(*windows);
-    if (windows && !engine->convolver && cntk_would_be_wrong(g))
+    if (windows && !engine->convolver && (cntk_would_be_wrong(g) || mkl_would_be_wrong(*windows)))
         engine->convolver = unrolled_convolver<T>(*windows);
     return engine->convolver ? std::move(engine) : nullptr;
 }
