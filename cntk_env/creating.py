@@ -1,6 +1,8 @@
 """Makes an environment: settles what it holds and where, builds what is missing, and installs."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 
 from cntk_env import catalog, environments
@@ -11,6 +13,7 @@ from cntk_env.environments.base import Environment, is_unfinished, require_vacan
 from cntk_env.errors import UsageError
 from cntk_env.gpu import choosing, driver
 from cntk_env.projects import choices, installing, plan, reading
+from cntk_env.projects.imports import Code
 from cntk_env.projects.reading import Project
 from cntk_env.shipping import wheelhouse
 from cntk_env.state import toolchain
@@ -33,13 +36,15 @@ class Request:
     cuda: str | None = None
     full: bool = False
     project: Path | None = None
+    as_of: date | None = None
 
 
 @dataclass(frozen=True)
 class Created:
     environment: Environment
     name: str | None  # by which conda finds it
-    changes: list[str]  # how it differs from the project's file
+    planned: plan.Plan = field(default_factory=plan.Plan)
+    code: Code = field(default_factory=Code)  # the project's
 
 
 def _variant(request: Request, python: str) -> Variant:
@@ -62,6 +67,10 @@ def _with_conda(
         packages, specs = variant.packages(full=True), [*specs, "cntk-keras"]
     with home.locked() as locked:
         build(locked, [(package, variant) for package in packages])
+    if project:  # the project's own versions come before those that --full names
+        wished = {wish.key for wish in project.wishes if wish.version} | {*plan.NUMERIC}
+        pins = variant.python_entry.full
+        specs = [x for x in specs if x not in pins or re.split("-base|=", x)[0] not in wished]
     planned = plan.make(home, project, variant, specs) if project else plan.Plan()
     specs += [*planned.conda, "pip"] if project else []
     with home.locked() as locked:
@@ -78,15 +87,17 @@ def _with_pip(
     variant = _variant(request, given.version if given else python)
     wheelhouse.require_wheels_exist(variant)
     require_vacant(prefix)
+    keras = request.full or bool(project and plan.wants_keras(project))
     with home.locked() as locked:
-        build(locked, [(variant.stack, variant)])
-    planned = plan.make(home, project, variant, variant.specs(False)) if project else plan.Plan()
-    if planned.conda:
-        raise UsageError(f"{request.project} asks for conda's {planned.conda[0]}; leave --venv out")
+        build(locked, [(name, variant) for name in variant.packages(full=keras)])
+    stack = variant.specs(False) + ["cntk-keras"] * keras
+    planned = plan.make(home, project, variant, stack) if project else plan.Plan()
+    if others := [spec for spec in planned.conda if not spec.startswith(plan.NUMERIC)]:
+        raise UsageError(f"{request.project} asks for conda's {others[0]}; leave --venv out")
     with home.locked() as locked:
         interpreter = given or interpreters.obtain(locked, variant.python)
-        pins = wheelhouse.write_wheels(locked, variant, home / "wheels")
-        specs = pins + venv.extras(variant, request.full)
+        pins = wheelhouse.write_wheels(locked, variant, home / "wheels", keras=keras)
+        specs = pins + planned.conda + venv.extras(variant, request.full, keras)
         return venv.create(locked, prefix, interpreter, variant, specs), planned
 
 
@@ -120,17 +131,19 @@ def create(home: Home, request: Request) -> Created:
     project = None
     if request.project:
         require_linux("--from")
-        project = reading.read(home, request.project)
+        project = reading.read(home, request.project, request.as_of, bool(request.release))
         request = _filled_in(request, project)
+    elif request.as_of:
+        raise UsageError("--as-of goes with --from")
     python, name = request.python or catalog.default("python"), None
     if not request.prefix:
         name = "cntk-py" + "".join(filter(str.isalnum, python))
         name = name if request.name is None else request.name
     prefix = files.absolute(request.prefix or locate.place_for(home, name or ""))
     if _takes_full(request, existing := environments.at(prefix)):
-        return Created(upgrading.upgrade(existing, full=True), name, [])
+        return Created(upgrading.upgrade(existing, full=True), name)
     install = _with_pip if request.is_virtual else _with_conda
     environment, planned = install(home, request, python, prefix, project)
     if project:
         environment = installing.complete(home, environment, project, planned)
-    return Created(environment, name, planned.changes)
+    return Created(environment, name, planned, project.survey.code if project else Code())

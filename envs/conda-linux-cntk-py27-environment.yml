@@ -19,5 +19,6 @@ dependencies:
   - pillow=6.2.1=py27hd70f55b_1
   - h5py=2.10.0=nompi_py27h513d04c_102
   - requests=2.25.1=pyhd3deb0d_0
+  - pytest=4.6.4=py27_0
   - pydot=1.2.4=py_0
   - graphviz=2.42.3=h6939c30_2

@@ -16,5 +16,6 @@ dependencies:
   - scikit-learn=0.20.0=py35_blas_openblasha84fab4_201
   - pillow=5.3.0=py35hc736899_0
   - h5py=2.8.0=py35h7eb728f_2
+  - pytest=3.8.1=py35_0
   - pydot=1.2.4=py_0
   - graphviz=2.42.3=h0511662_0

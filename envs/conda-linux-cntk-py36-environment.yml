@@ -21,3 +21,4 @@ dependencies:
   - pillow=8.3.2=py36h676a545_0
   - h5py=2.10.0=nompi_py36h4510012_106
   - requests=2.28.1=pyhd8ed1ab_0
+  - pytest=6.2.5=py36h5fab9bb_0

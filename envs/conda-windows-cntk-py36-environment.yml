@@ -21,3 +21,4 @@ dependencies:
       - scikit-learn==0.24.2
       - pillow==8.3.2
       - requests==2.27.1
+      - pytest==6.2.5

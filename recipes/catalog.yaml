@@ -25,7 +25,7 @@ pythons:
     pillow:
       file: Pillow-8.1.2-cp36-cp36m-manylinux1_x86_64.whl
       sha256: 5762ebb4436f46b566fc6351d67a9b5386b5e5de4e58fdaa18a1c83e0e20f1a8
-    requires: ["python_abi 3.6.* *_cp36m", "numpy >=1.19,<1.20", "scipy >=1.5"]
+    requires: ["python_abi 3.6.* *_cp36m", "numpy >=1.14,<1.20", "scipy >=1.1"]
     full:
       - numpy=1.19.5=py36hfc0c790_2
       - scipy=1.5.3=py36h81d768a_1
@@ -38,6 +38,7 @@ pythons:
       - pillow=8.3.2=py36h676a545_0
       - h5py=2.10.0=nompi_py36h4510012_106
       - requests=2.28.1=pyhd8ed1ab_0
+      - pytest=6.2.5=py36h5fab9bb_0  # the tutorials import cntk.tests
     windows:
       full:
         - notebook==6.3.0
@@ -48,6 +49,7 @@ pythons:
         - scikit-learn==0.24.2
         - pillow==8.3.2
         - requests==2.27.1
+        - pytest==6.2.5
       packages:
         setuptools: &setuptools  # for pip; conda-forge's mirrors may have none for an old Python
           file: setuptools-44.1.1-py2.py3-none-any.whl
@@ -85,6 +87,7 @@ pythons:
       - scikit-learn=0.20.0=py35_blas_openblasha84fab4_201
       - pillow=5.3.0=py35hc736899_0
       - h5py=2.8.0=py35h7eb728f_2
+      - pytest=3.8.1=py35_0
       - pydot=1.2.4=py_0
       - graphviz=2.42.3=h0511662_0
     windows:
@@ -132,6 +135,7 @@ pythons:
       - pillow=6.2.1=py27hd70f55b_1
       - h5py=2.10.0=nompi_py27h513d04c_102
       - requests=2.25.1=pyhd3deb0d_0
+      - pytest=4.6.4=py27_0
       - pydot=1.2.4=py_0
       - graphviz=2.42.3=h6939c30_2
     windows:
@@ -213,6 +217,8 @@ pythons:
       - h5py=3.16.0=nompi_py310h9313953_104
       - requests=2.34.2=pyhcf101f3_0
       - pydot=4.0.1=pyhcf101f3_2
+      - pytest=9.1.1=pyhc364b38_2
+      - seaborn-base=0.13.2=pyhd8ed1ab_3
   "3.11":
     wheel: "3.6"
     abi: cp311
@@ -234,6 +240,8 @@ pythons:
       - h5py=3.16.0=nompi_py311h73d0c7d_105
       - requests=2.34.2=pyhcf101f3_0
       - pydot=4.0.1=pyhcf101f3_2
+      - pytest=9.1.1=pyhc364b38_2
+      - seaborn-base=0.13.2=pyhd8ed1ab_3
   "3.12":
     wheel: "3.6"
     abi: cp312
@@ -255,6 +263,8 @@ pythons:
       - h5py=3.16.0=nompi_py312h7082e50_105
       - requests=2.34.2=pyhcf101f3_0
       - pydot=4.0.1=pyhcf101f3_2
+      - pytest=9.1.1=pyhc364b38_2
+      - seaborn-base=0.13.2=pyhd8ed1ab_3
   "3.13":
     wheel: "3.6"
     abi: cp313
@@ -276,6 +286,8 @@ pythons:
       - h5py=3.16.0=nompi_py313hce4e9db_105
       - requests=2.34.2=pyhcf101f3_0
       - pydot=4.0.1=pyhcf101f3_2
+      - pytest=9.1.1=pyhc364b38_2
+      - seaborn-base=0.13.2=pyhd8ed1ab_3
   "3.14":
     wheel: "3.6"
     abi: cp314
@@ -297,6 +309,8 @@ pythons:
       - h5py=3.16.0=nompi_py314h77fd174_104
       - requests=2.34.2=pyhcf101f3_0
       - pydot=4.0.1=pyhcf101f3_2
+      - pytest=9.1.1=pyhc364b38_2
+      - seaborn-base=0.13.2=pyhd8ed1ab_3
 
 # The CUDA runtimes. The compute capabilities are from cuobjdump: the oldest that has any code, and
 # the newest that cuBLAS and cuDNN hold compiled code for. The drivers are the oldest that work.

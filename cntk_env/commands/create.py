@@ -1,4 +1,6 @@
 import argparse
+import os
+from datetime import date
 from pathlib import Path
 
 from cntk_env import creating
@@ -6,9 +8,17 @@ from cntk_env.check import training
 from cntk_env.commands import options
 from cntk_env.environments import jupyter, venv
 from cntk_env.environments.base import Environment
+from cntk_env.projects import trial
 from cntk_env.state import clients
 from cntk_env.state.home import Home
 from cntk_env.system import host
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is no date such as 2018-06-01") from None
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +32,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     text = "add what CNTK's tutorials expect, also to an environment that exists"
     parser.add_argument("--full", action="store_true", help=text)
-    text = "a project's requirements.txt or environment.yml, to take the versions and packages from"
-    parser.add_argument("--from", dest="project", type=Path, metavar="FILE", help=text)
+    text = "a project's folder, or its requirements.txt or environment.yml"
+    parser.add_argument("--from", dest="project", type=Path, metavar="PATH", help=text)
+    text = "with --from, take the dependencies of that day; default: that of the last commit"
+    parser.add_argument("--as-of", type=_day, metavar="YYYY-MM-DD", help=text)
     parser.add_argument("--no-kernel", action="store_true", help="register no Jupyter kernel")
 
 
@@ -34,9 +46,26 @@ def _activation(home: Home, environment: Environment, name: str | None) -> str:
     if set(str(prefix)) & set(host.BREAK_ACTIVATION):
         return host.quote("cntk-env", "run", "-p", prefix, "--", "bash")
     if client := clients.users_client(home):
-        return host.quote(client.name, "activate", name or prefix)
+        line = host.quote(client.name, "activate", name or prefix)
+        if os.name == "nt" or "CONDA_SHLVL" in os.environ:  # each client's hook sets that
+            return line
+        words = (
+            ["shell.bash", "hook"] if client.name == "conda" else ["shell", "hook", "-s", "bash"]
+        )
+        return f'eval "$({host.quote(*client.command, *words)})" && {line}'
     hook = host.quote(".", home / "toolchain/etc/profile.d/conda.sh")
     return f"{hook} && {host.quote('conda', 'activate', name or prefix)}"
+
+
+def _report_on_project(created: creating.Created) -> bool:
+    tried = trial.run(created.environment, created.code) if created.code.roots else trial.Trial()
+    if tried.working:
+        print(f"These imports work: {', '.join(tried.working)}.")
+    if problems := created.planned.unmet + tried.failures:
+        print("The environment is made, but:", *problems, sep="\n  ")
+    if tried.notes:
+        print("Mind that:", *tried.notes, sep="\n  ")
+    return not problems
 
 
 def run(args: argparse.Namespace) -> int:
@@ -51,14 +80,16 @@ def run(args: argparse.Namespace) -> int:
         cuda=args.cuda,
         full=args.full,
         project=args.project,
+        as_of=args.as_of,
     )
     created = creating.create(home, request)
     environment = created.environment
-    if created.changes:
-        print(f"Changes from {args.project}:", *created.changes, sep="\n  ")
+    if created.planned.changes:
+        print(f"Notes on {args.project}:", *created.planned.changes, sep="\n  ")
     result = training.run(environment, is_new=True)
     print(training.describe(environment, result))
+    is_ready = _report_on_project(created)
     if not args.no_kernel:
         print(f'Jupyter now lists the kernel "{jupyter.install(environment).title}".')
     print(f"Activate {environment.title} with:\n    {_activation(home, environment, created.name)}")
-    return 0 if result.status == "ok" else 1
+    return 0 if result.status == "ok" and is_ready else 1

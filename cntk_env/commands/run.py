@@ -4,10 +4,13 @@ import os
 from cntk_env.commands import options
 from cntk_env.environments import locate
 from cntk_env.errors import UsageError
+from cntk_env.system import host
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_environment(parser)
+    text = "hide the GPUs, and give the CPU to a script that asks for one"
+    parser.add_argument("--cpu", action="store_true", help=text)
     parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND")
 
 
@@ -15,4 +18,5 @@ def run(args: argparse.Namespace) -> int:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         raise UsageError("give a command, as in: cntk-env run -n cntk-py36 -- python train.py")
-    locate.find(args.name, args.prefix).become(command, os.environ)
+    on_cpu = {"CNTK_ENV_CPU": "1", "CUDA_VISIBLE_DEVICES": host.NO_CARDS} if args.cpu else {}
+    locate.find(args.name, args.prefix).become(command, os.environ | on_cpu)

@@ -48,11 +48,13 @@ def restore(
     return Repair(_after_uninstalling(intruders, f"reinstall {names}"), apply)
 
 
-def _write_wheels_anew(home: LockedHome, variant: Variant) -> list[str]:
+def _write_wheels_anew(home: LockedHome, environment: Environment) -> list[str]:
     from cntk_env.channel.build import build
 
-    build(home, [(variant.stack, variant)])
-    return ["--no-deps", *wheelhouse.write_wheels(home, variant, home / "wheels", every_pin=True)]
+    variant, keras = environment.variant, bool(environment.named("cntk-keras"))
+    build(home, [(name, variant) for name in variant.packages(full=keras)])
+    pins = wheelhouse.write_wheels(home, variant, home / "wheels", every_pin=True, keras=keras)
+    return ["--no-deps", *pins]
 
 
 def restore_wheels(
@@ -64,7 +66,7 @@ def restore_wheels(
         with Home.locate().locked() as home:
             folder, wanted = home / "wheels", ["--no-deps", *pins]
             if not all(any(folder.glob(f"{wheel.metadata.stem}-*.whl")) for wheel in wheels):
-                wanted = _write_wheels_anew(home, environment.variant)
+                wanted = _write_wheels_anew(home, environment)
             _uninstall(environment, intruders)
             options = ["--no-index", "--force-reinstall", "-f", folder.as_uri()]
             _pip(environment, "install", *options, *wanted)

@@ -102,6 +102,14 @@ class Environment(Contents, ABC):
         host.become_after_hooks(command, self.variables(base))
 
     @contextmanager
+    def unfinished(self) -> Iterator[None]:
+        """If this is cut off, the same `create` takes the folder again."""
+        mark = self.prefix / (UNFINISHED if self.packages else UNFINISHED_VENV)
+        mark.touch()
+        yield
+        mark.unlink()
+
+    @contextmanager
     def locked(self) -> Iterator[None]:
         """Keeps every other cntk-env from changing it. Take this before the state folder's lock."""
         (self.prefix / LOCK).parent.mkdir(parents=True, exist_ok=True)

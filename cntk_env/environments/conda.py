@@ -99,7 +99,9 @@ def create(
 
 
 @contextmanager
-def staged(home: LockedHome, variant: Variant, full: bool) -> Iterator[Environment]:
+def staged(
+    home: LockedHome, variant: Variant, full: bool, more: Sequence[str] = ()
+) -> Iterator[Environment]:
     """Installs a built stack for a moment."""
     client = toolchain.client(home).unlisted()
     with tempfile.TemporaryDirectory(dir=home / "work") as folder:
@@ -107,6 +109,6 @@ def staged(home: LockedHome, variant: Variant, full: bool) -> Iterator[Environme
         clients.prepare_prefix(prefix)
         with step(f"Staging {variant.stack} for Python {variant.python}"):
             channels = [(home / "channel").as_uri()]
-            client.install(prefix, variant.specs(full), home.new_log("stage"), channels)
+            client.install(prefix, [*variant.specs(full), *more], home.new_log("stage"), channels)
         registry.set_registered(prefix, False)
         yield CondaEnvironment(prefix)

@@ -101,10 +101,12 @@ def create(
     return VirtualEnvironment(prefix)
 
 
-def extras(variant: Variant, full: bool) -> list[str]:
+def extras(variant: Variant, full: bool, keras: bool = False) -> list[str]:
     """Names what comes from the package index. --full takes the conda environment's versions."""
     pins = variant.python_entry.full if full else ()
     versions = dict(pin.replace("-base", "").split("=")[:2] for pin in pins)
     others = ("numpy", "scipy", "graphviz")  # PyPI's graphviz is not the program
     # conda-forge has built some releases for a Python that PyPI's files of them refuse.
-    return ["ipykernel", *(f"{n}<={v}" for n, v in versions.items() if n not in others)]
+    specs = ["ipykernel", *(f"{n}<={v}" for n, v in versions.items() if n not in others)]
+    for_keras = ["pyyaml<6", "h5py<3"] if variant.released_by_microsoft else ["pyyaml", "h5py"]
+    return specs + ["six", *for_keras[: 1 if full else 2]] * (full or keras)

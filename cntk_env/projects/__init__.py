@@ -1,1 +1,1 @@
-"""Makes an environment from an old project's requirements.txt or environment.yml."""
+"""Makes an environment from an old project's folder, or from one of its files."""

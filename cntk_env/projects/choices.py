@@ -64,16 +64,33 @@ def _python(project: Project, wheels: list[re.Match[str]], release: str) -> str 
     return nearest
 
 
+def _for_python(release: str, python: str | None) -> str:
+    """The user's Python comes before the project's release."""
+    if python not in catalog.load().pythons or catalog.supports(release, python or ""):
+        return release
+    nearest = [name for name in catalog.load().releases if catalog.supports(name, python or "")][-1]
+    say(f"CNTK {release} is not built for Python {python}; the nearest that is, is {nearest}.")
+    return nearest
+
+
 def choose(project: Project, given: Choices) -> Choices:
-    """What the command line gives comes before the file."""
-    wishes = [wish for wish in project.wishes if wish.key in NAMES]
+    """What the command line gives comes before the project. `cntk-gpu` leaves the device to us."""
+    known = given.python if given.python in catalog.load().pythons else catalog.default("python")
+    wishes = [x for x in project.wishes if x.key in NAMES and x.applies_to(known or "")]
     asked = [wish for wish in wishes if wish.kind != "constraint"]
-    if not asked and not MICROSOFTS.fullmatch(project.name or ""):
-        raise no_cntk(project.path)
-    release = given.release or _release(project, wishes)
+    is_implied = MICROSOFTS.fullmatch(project.name or "") or any(
+        wish.key in (*NAMES, "cntkx") and wish.kind != "constraint" for wish in project.wishes
+    )
+    if not is_implied and not given.release:
+        raise no_cntk(project)
+    pinned = None if given.release else _release(project, wishes)
+    release = given.release or (pinned and _for_python(pinned, given.python))
     catalog.require_known("CNTK", release or catalog.default("release"), catalog.load().releases)
     is_gpu = any("gpu" in wish.key or re.search(r"(?i)[/\\]GPU\b", wish.text) for wish in asked)
-    device = given.device or ("gpu" if is_gpu else "cpu" if asked else None)
+    is_cpu = not is_gpu and any(not wish.is_guessed for wish in asked)
     wheels = [found for wish in asked if (found := CNTK_WHEEL.search(wish.text))]
     python = given.python or _python(project, wheels, release or catalog.default("release"))
-    return Choices(release, device, python)
+    if not python and project.survey.code.is_python_2:
+        say("Most of its scripts print as Python 2 does, so it gets Python 2.7.")
+        python = "2.7"
+    return Choices(release, given.device or ("cpu" if is_cpu else None), python)

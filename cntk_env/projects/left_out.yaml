@@ -1,7 +1,7 @@
 # What a project may list that is never installed, by the reason. Each name is a regular expression.
 # The packages that the stack itself depends on are left out too.
 our stack supplies it:
-  [cntk.*, libcntk, python, pip, setuptools, wheel, distribute, pkg-resources, numpy(-base)?, scipy,
+  [cntk(-.*)?, libcntk, python, pip, setuptools, wheel, distribute, pkg-resources, numpy(-base)?, scipy,
    ipykernel, enum34, mkl.*, blas, intel-openmp, icc-rt, tbb, openmpi, mpi, msmpi, cuda.*, cudnn,
    nccl, libgcc.*, libstdcxx.*, libgfortran.*, -libgcc-mutex, -openmp-mutex, libedit, sqlite]
 it is only for Windows:

@@ -81,6 +81,18 @@ def _python_side(environment: Environment, variant: Variant, tag: str) -> Wheel:
     return Wheel("cntk", _version(package.version, [package]), tag, requires, modules)
 
 
+def keras(environment: Environment, tag: str) -> Wheel:
+    """A wheel has one dist-info, so those of Keras' three packages go in as egg-info files."""
+    package, modules = environment.packages["cntk-keras"], {}
+    for name, path in _files(environment, package).items():
+        folder, is_metadata, rest = name.partition("/site-packages/")[2].partition(".dist-info/")
+        if rest == "METADATA":
+            modules[f"{folder}.egg-info"] = path
+        elif not is_metadata and not name.endswith(".pyc"):
+            modules[folder] = path
+    return Wheel(package.name, _version(package.version, [package]), tag, modules=modules)
+
+
 def _tool(environment: Environment) -> Wheel:
     """Packs what `create --venv` adds. conda's hooks and their paths are of no use there."""
     packages = [environment.packages[name] for name in TOOL_PACKAGES]

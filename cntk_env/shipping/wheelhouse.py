@@ -32,15 +32,16 @@ def require_wheels_exist(variant: Variant) -> None:
 
 
 def write_wheels(
-    home: LockedHome, variant: Variant, folder: Path, every_pin: bool = False
+    home: LockedHome, variant: Variant, folder: Path, every_pin: bool = False, keras: bool = False
 ) -> list[str]:
-    """Returns the pins of the stack and of the tool, or of every wheel of ours."""
+    """Returns the pins of the stack, the tool and Keras, or of every wheel of ours."""
     folder.mkdir(parents=True, exist_ok=True)
     with (
-        conda.staged(home, variant, full=False) as environment,
+        conda.staged(home, variant, full=False, more=["cntk-keras"] * keras) as environment,
         step(f"Writing the wheels of {environment.title}"),
     ):
         wheels = repack.wheels(environment, variant)
+        wheels[2:2] = [repack.keras(environment, wheels[0].tag)] if keras else []
         for wheel in wheels:
             wheel.write(folder)
 
@@ -51,4 +52,4 @@ def write_wheels(
     if wanted := repack.nvidia_requirements(variant):
         platforms = ["2014", *(f"_2_{glibc}" for glibc in range(17, 29))]
         _download(home, "NVIDIA's libraries", folder, variant.python, platforms, wanted)
-    return [wheel.pin for wheel in (wheels if every_pin else wheels[:2])]
+    return [wheel.pin for wheel in (wheels if every_pin else wheels[: 2 + keras])]

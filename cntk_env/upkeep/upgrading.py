@@ -90,8 +90,10 @@ def _by_pip(
     home: LockedHome, environment: Environment, variant: Variant, full: bool
 ) -> Change | None:
     wheelhouse.require_wheels_exist(variant)
-    build(home, [(variant.stack, variant)])
-    pins = wheelhouse.write_wheels(home, variant, home / "wheels")
+    # A Keras that the user has installed stays.
+    keras = bool(environment.named("cntk-keras")) or (full and not environment.named("keras"))
+    build(home, [(name, variant) for name in variant.packages(full=keras)])
+    pins = wheelhouse.write_wheels(home, variant, home / "wheels", keras=keras)
     ours = {
         f"{x.name}=={x.version}": x.name for x in environment.distributions if LABEL in x.version
     }

@@ -1,6 +1,7 @@
 """fit_project.py JOB.json: finds which of a project's conda pins can stand beside our stack.
 
-A pin that cannot becomes a lower bound. The answer replaces the job.
+A pin that cannot becomes a lower bound, and is left out if that does not help. A package with no pin
+gets its version of the project's day. The answer replaces the job.
 """
 
 import json
@@ -11,6 +12,9 @@ from typing import Any
 
 import conda_forge
 from rattler.exceptions import InvalidMatchSpecError, SolverError
+
+NUMERIC = ("numpy", "scipy")
+TRIES = 6  # releases after the day, before the newest is taken
 
 
 class Fitting:
@@ -26,8 +30,32 @@ class Fitting:
     def _allows(self, changes: dict[str, str]) -> bool:
         try:
             return bool(self._solve(changes))
-        except SolverError:
+        except (InvalidMatchSpecError, SolverError):
             return False
+
+    def leave_out_the_hopeless(self) -> None:
+        if self._allows(self.floors):
+            return
+        wanted, self.pins, floors = self.pins, {}, self.floors
+        for name, pin in wanted.items():
+            self.floors = {x: floor for x, floor in floors.items() if x in self.pins}
+            if self._allows(self.floors | {name: floors.get(name, pin)}):
+                self.pins[name] = pin
+        self.floors = {x: floor for x, floor in floors.items() if x in self.pins}
+
+    def hold_to(self, day: datetime, solution: dict[str, Any], raised: list[str]) -> dict[str, Any]:
+        """Takes each package without a pin back to that day, or as near to it as fits."""
+        settled = {name: f"=={solution[name].version}" for name in raised}
+        for name in (name for name, pin in self.pins.items() if not pin):
+            builds = self.solver.builds_of(name)
+            early = [x.version for x in builds if not x.timestamp or x.timestamp <= day]
+            later = sorted({str(x.version): x.version for x in builds}.values())
+            later = [x for x in later if x >= max(early, default=x)]
+            for version in later[:TRIES]:
+                if self._allows(settled | {name: f"<={version}"}):
+                    settled[name] = f"<={version}"
+                    break
+        return self._solve(settled)
 
     def run(self, tested: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
         """Returns the solution, and the names whose pins were raised."""
@@ -58,14 +86,17 @@ def fit(job_file: Path) -> None:
     conda_forge.keep_only_the_way_to_conda_forge(job_file.parent)
     solver = conda_forge.Solver(Path(job["channel"]))
     supplied = {x.name.normalized: str(x.version) for x in solver.solve(job["stack"])}
-    wanted = {name: pin for name, pin in job["pins"].items() if name not in supplied}
+    wanted = {
+        name: pin for name, pin in job["pins"].items() if name not in supplied or name in NUMERIC
+    }
     pins = {name: pin for name, pin in wanted.items() if solver.builds_of(name)}
-    answer: Any = {"supplied": supplied, "unknown": [name for name in wanted if name not in pins]}
-    try:
-        solution, answer["raised"] = Fitting(solver, job["stack"], pins).run(job["tested"])
-        answer["versions"] = {name: str(solution[name].version) for name in pins}
-    except (InvalidMatchSpecError, SolverError) as error:
-        answer["error"] = "\n".join(str(error).splitlines()[:12])
+    fitting = Fitting(solver, job["stack"], pins)
+    fitting.leave_out_the_hopeless()
+    solution, raised = fitting.run(job["tested"])
+    day = datetime.fromisoformat(job["day"]).replace(tzinfo=timezone.utc)
+    solution = fitting.hold_to(day, solution, raised)
+    versions = {name: str(solution[name].version) for name in fitting.pins}
+    answer = {"supplied": supplied, "raised": raised, "versions": versions}
     job_file.write_text(json.dumps(answer))
 
 

@@ -14,9 +14,13 @@ source:
 {% if name == "keras" %}
     patches:
       - cntk-backend.patch
+      - numpy-and-scikit-learn.patch
 {% if is_current %}
       - current-python.patch
 {% endif %}
+{% elif name == "keras_preprocessing" and is_current %}
+    patches:
+      - sequences.patch
 {% endif %}
 {% endfor %}
 

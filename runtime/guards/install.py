@@ -2,8 +2,9 @@
 
 from . import (
     arrays,
+    devices,
     evaluation,
-    former_modules,
+    former_names,
     functions,
     model_files,
     operations,

@@ -1,0 +1,68 @@
+"""Tries each third-party import of a project in its new environment, and says what to do."""
+
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from cntk_env.environments.base import Environment
+from cntk_env.projects.imports import Code, Import
+from cntk_env.projects.well_known import package_of
+from cntk_env.system import files, host
+from cntk_env.system.progress import step
+
+LIMIT = 300
+VARIABLES = {"MPLBACKEND": "Agg", "ORT_DISABLE_TELEMETRY": "1", "PYTHONPATH": ""}
+
+
+@dataclass
+class Trial:
+    working: list[str] = field(default_factory=list)  # packages, by their import
+    failures: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def _advice(environment: Environment, failed: Import, failure: str) -> str:
+    pip = host.quote("cntk-env", "run", "-p", environment.prefix, "--", "pip", "install")
+    package = package_of(failed.root)
+    if failed.root == "cntk":
+        return "change the script"
+    if re.search(rf"No module named '?{re.escape(failed.root)}'?$", failure):
+        if package:
+            return f"install it: {pip} {package}"
+        return f"we do not guess which package that is. If you know, run: {pip} NAME"
+    if re.search(r"\.so[.\d]*: cannot open shared", failure):
+        return "install that library with your system's package manager"
+    return f"try an earlier --as-of DATE, or another version: {pip} {package or 'NAME'}==VERSION"
+
+
+def _try_package(environment: Environment, code: Code, root: str) -> Trial:
+    """It runs in an empty folder, so that none of the project's own modules is imported."""
+    listed = sorted(each for each in code.needed | code.optional if each.root == root)
+    job = {"imports": [[x.module, x.name] for x in listed], "called": sorted(code.called)}
+    with tempfile.TemporaryDirectory() as folder:
+        files.write_json(Path(folder, "job.json"), job)
+        command = environment.command("try_imports.py", "job.json")
+        outcome = environment.run_inside(command, LIMIT, VARIABLES, folder)
+    answers = {x["number"]: x["failure"] for x in outcome.reports if "number" in x}
+    failed = {x: answers.get(n, f"Python {outcome.failure}") for n, x in enumerate(listed)}
+    causes = {why: each for each, why in reversed(failed.items()) if why and each in code.needed}
+    trial = Trial(working=[root] * (not causes and not all(failed.values())))
+    for why, each in reversed(causes.items()):
+        trial.failures.append(f"`{each}` fails with {why}; {_advice(environment, each, why)}")
+    for report in (x for x in outcome.reports if "former" in x and root == "cntk"):
+        for name, successor in report["former"].items():
+            trial.notes.append(f"the code calls {name}, of a beta of CNTK 2.0; use {successor}")
+    return trial
+
+
+def run(environment: Environment, code: Code) -> Trial:
+    with step("Trying the project's imports"), ThreadPoolExecutor(host.processors()) as pool:
+        trials = list(pool.map(partial(_try_package, environment, code), sorted(code.roots)))
+    return Trial(
+        [name for trial in trials for name in trial.working],
+        [text for trial in trials for text in trial.failures],
+        [text for trial in trials for text in trial.notes],
+    )
