@@ -91,6 +91,6 @@ def choose(project: Project, given: Choices) -> Choices:
     wheels = [found for wish in asked if (found := CNTK_WHEEL.search(wish.text))]
     python = given.python or _python(project, wheels, release or catalog.default("release"))
     if not python and project.survey.code.is_python_2:
-        say("Most of its scripts print as Python 2 does, so it gets Python 2.7.")
+        say("Its scripts are written for Python 2, so it gets Python 2.7.")
         python = "2.7"
     return Choices(release, given.device or ("cpu" if is_cpu else None), python)

@@ -13,8 +13,8 @@ from cntk_env.state import clients
 from cntk_env.state.home import Home
 from cntk_env.system import process
 
-# Before the first day, few packages had wheels for that Python. After the last, they began to drop it
-# without saying so.
+# Before the first day, few packages had wheels for that Python. After the last, they began to drop
+# it without saying so.
 TIMES_OF_PYTHONS = {
     "2.7": (date(2017, 6, 1), date(2020, 4, 20)),
     "3.5": (date(2017, 6, 1), date(2020, 9, 13)),

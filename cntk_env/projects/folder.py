@@ -85,7 +85,7 @@ def _read_code(root: Path, sources: list[Path], found: Survey) -> None:
         found.last_change = max(found.last_change, path.stat().st_mtime)
         found.code.add(code)
         of_cntk += [code.is_python_2] * ("cntk" in code.roots)
-    found.code.is_python_2 = 2 * sum(of_cntk) > len(of_cntk)
+    found.code.is_python_2 = 3 * sum(of_cntk) > len(of_cntk)  # not every script shows it
 
 
 def _own_modules(root: Path, modules: list[Path]) -> set[str]:

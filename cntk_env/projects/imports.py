@@ -10,6 +10,7 @@ import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 IMPORT = re.compile(r"import (.+)|from (\w[\w. ]*) import (.+)")
@@ -80,9 +81,9 @@ def scan(source: str) -> Code:
     for words, blocks in _statements(source):
         is_optional = any(block in MAY_FAIL for block in blocks)
         (code.optional if is_optional else code.needed).update(_imports(words))
-        code.called.update(a for a, b in zip(words, words[1:], strict=False) if b == "(")
+        code.called.update(a for a, b in pairwise(words) if b == "(")
         is_print_statement = len(words) > 1 and words[0] == "print" and words[1][0] not in "(=.,"
-        code.is_python_2 = code.is_python_2 or is_print_statement
+        code.is_python_2 = code.is_python_2 or is_print_statement or "has_key" in words
     return code
 
 

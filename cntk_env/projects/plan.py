@@ -63,6 +63,8 @@ def _for_linux(wish: Wish, changes: list[str]) -> Wish:
         wish = _for_pip(wish)
     if wish.kind == "conda" or _why_left_out(wish, {}):
         return wish
+    if wish.key.startswith("opencv-") and WINDOWS_WHEEL.fullmatch(wish.text):
+        wish = replace(wish, name="opencv")  # those were made by others, with other numbers
     if name := well_known.successor_of(wish.name):  # its versions are numbered differently
         changes.append(f"took {name} for {wish.text}: that is its name on PyPI")
         return Wish(name, wish.kind, name)

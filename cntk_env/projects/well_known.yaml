@@ -1,7 +1,7 @@
 # The imports that we install a package for, each with that package's name on PyPI. No other name is
 # guessed: anyone can publish a package under the name of some project's missing module.
 named alike:
-  [albumentations, altair, attrdict, bokeh, boto3, click, cntkx, colorama, configargparse, dill, docopt,
+  [albumentations, altair, attrdict, autograd, bokeh, boto3, click, cntkx, colorama, configargparse, dill, docopt,
    easydict, editdistance, fire, flask, future, gensim, graphviz, gym, h5py, hyperopt, imageio, imgaug,
    imutils, ipywidgets, jieba, jinja2, joblib, keras, librosa, lmdb, lxml, matplotlib, mlflow, moviepy,
    mxnet, natsort, networkx, nibabel, nltk, nose, numba, numpy, onnx, onnxruntime, openpyxl, pandas,

@@ -1,7 +1,7 @@
 """fit_project.py JOB.json: finds which of a project's conda pins can stand beside our stack.
 
-A pin that cannot becomes a lower bound, and is left out if that does not help. A package with no pin
-gets its version of the project's day. The answer replaces the job.
+A pin that cannot becomes a lower bound, and is left out if that does not help. A package with no
+pin gets its version of the project's day. The answer replaces the job.
 """
 
 import json

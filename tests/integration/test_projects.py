@@ -1,18 +1,24 @@
 """`create --from`, with files as old projects have them."""
 
 import json
+import os
 import re
+import signal
+import subprocess
 
 import pytest
 from doctoring import ask
-from support import run, tool
+from support import NEWEST, TOOL, program, run, slow, tool, write
 
 from cntk_env.projects import reading
 from cntk_env.state.home import Home
 
 REQUIREMENTS = """# trained in 2018
 https://cntk.ai/PythonWheel/CPU-Only/cntk-2.7.post1-cp36-cp36m-win_amd64.whl
-numpy==1.14.2  # as it was
+numpy==1.11.2  # as it was
+scipy==1.1.0
+./Pillow-5.0.0-cp35-cp35m-win_amd64.whl
+cntkx==0.1.13
 pywin32==223
 -r "more/base.txt"
 """
@@ -27,7 +33,7 @@ dependencies:
 - vs2015_runtime=14.0.25420=0
 - toolz
 - pip:
-  - -r more/base.txt
+  - -r "more/base.txt"  # a note
 variables:
   DATA: $(not run)
 """
@@ -38,11 +44,11 @@ def project(tmp_path):
     (tmp_path / "my project/more").mkdir(parents=True)
     (tmp_path / "my project/more/base.txt").write_text("easydict==1.9\n")
 
-    def write(name, text, encoding="utf-8", newline="\n"):
+    def save(name, text, encoding="utf-8", newline="\n"):
         (tmp_path / "my project" / name).write_text(text, encoding, newline=newline)
         return tmp_path / "my project" / name
 
-    return write
+    return save
 
 
 @pytest.mark.parametrize(("name", "text"), [("r.txt", REQUIREMENTS), ("environment.yml", YML)])
@@ -59,13 +65,16 @@ def test_requirements_make_an_environment_that_pip_leaves_alone(builder, project
         "create", "--from", project("r.txt", REQUIREMENTS, "utf-16"), "-p", prefix, env=builder
     )
     for words in (
-        "left out numpy==1.14.2: our stack",
+        "took numpy 1.19.5 for numpy==1.11.2",
+        "took Pillow==5.0.0 for Linux",
         "pywin32==223: it is only for Windows",
         "CNTK 2.7 (Python 3.6, CPU)",
         "FeedForwardNet trained",
     ):
         assert words in made.stdout
-    run(prefix / "bin/python", "-c", "import easydict")
+    code = "import easydict, PIL, scipy.misc; print(PIL.__version__, scipy.__version__)"
+    assert run(prefix / "bin/python", "-c", code).stdout == "5.0.0 1.1.0\n"
+    run(prefix / "bin/pip", "show", "cntkx")
     pip = run(prefix / "bin/pip", "install", "--no-index", "cntk==2.7", "cntk-gpu==2.7")
     assert "Installing" not in pip.stdout
     assert ask(prefix).problems == {}
@@ -85,19 +94,9 @@ def test_a_yml_gets_the_nearest_versions_that_fit(builder, project, tmp_path):
         ("r.txt", "pandas==0.20.3  # for CNTK\n", "names no CNTK"),
         ("r.txt", "cntk==2.7\n-r gone.txt\n", "gone.txt"),
         ("r.txt", "cntk==2.7\n-r r.txt\n", "recursively references itself"),
-        (
-            "r.txt",
-            "cntk==2.7\neasydict==999\n",
-            "cannot be met, so nothing was made(?s:.*)easydict==999",
-        ),
-        (
-            "e.yml",
-            "dependencies: [pandas=999, {pip: [cntk]}]",
-            "could not meet the pins(?s:.*)pandas",
-        ),
     ],
 )
-def test_a_file_that_cannot_be_met_leaves_nothing(builder, project, tmp_path, name, text, words):
+def test_a_file_that_cannot_be_read_leaves_nothing(builder, project, tmp_path, name, text, words):
     command = ["create", "--from", project(name, text), "-p", tmp_path / "new"]
     assert re.search(words, tool(*command, env=builder, status=1).stderr)
     assert not (tmp_path / "new").exists()
@@ -116,8 +115,8 @@ def test_a_release_that_we_lack_goes_into_a_virtual_environment(builder, project
 def test_a_wrong_hash_is_refused(builder, project, tmp_path):
     file = project("r.txt", f"cntk==2.7\neasydict==1.9 --hash=sha256:{'0' * 64}\n")
     refused = tool("create", "--from", file, "-p", tmp_path / "new", env=builder, status=1)
-    assert "0" * 64 in refused.stderr
-    assert not (tmp_path / "new").exists()
+    assert "0" * 64 in refused.stdout
+    run(tmp_path / "new/bin/python", "-c", "import easydict", status=1)
 
 
 def test_no_package_comes_from_another_source_than_the_file_names(builder, project, tmp_path):
@@ -126,3 +125,96 @@ def test_no_package_comes_from_another_source_than_the_file_names(builder, proje
     for name, why in [("toolz", "no channel but conda-forge"), ("easydict", "its file is gone")]:
         assert re.search(f"left out .*{name}.*{why}", made.stdout)
         run(tmp_path / "new/bin/python", "-c", f"import {name}", status=1)
+
+
+SCRIPT = """
+import cntk, cv2, numpy, yaml
+from scipy.misc import imresize
+from helpers import SIDE
+cntk.try_set_default_device(cntk.gpu(0)), cntk.gpu(0)
+image = imresize(cv2.flip(numpy.eye(16), 0), (SIDE, yaml.load("8")))
+print(cntk.reduce_max(cntk.input_variable((SIDE, 8))).eval(image[None].astype("f")).shape)
+"""
+DAMAGED = """
+open("was run", "w")
+import our_firms_library, requests, yfinance
+from cntk.ops import cross_entropy_with_softmax
+cntk.set_default_device(None)
+"""
+
+
+def commit(folder, day):
+    who = ["-c", "user.name=A", "-c", "user.email=a@example.org"]
+    for words in (["init", "-q"], ["add", "."], [*who, "commit", "-qm", "All"]):
+        run("git", "-C", folder, *words, env=os.environ | {"GIT_COMMITTER_DATE": f"{day}T12:00"})
+
+
+def test_a_bare_folder_runs_with_the_packages_of_its_last_commit(builder, tmp_path):
+    folder, prefix = write(tmp_path / "old/train.py", SCRIPT).parent, tmp_path / "new"
+    write(folder / "helpers.py", "SIDE = 8")
+    commit(folder, "2018-06-01")
+    command = [TOOL, "create", "--from", folder, "-p", prefix]
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen(command, env={k: str(v) for k, v in builder.items()}, **options) as first:
+        assert any("Adding the project's packages" in line for line in first.stderr)
+        os.killpg(first.pid, signal.SIGKILL)
+    made = run(*command, env=builder).stdout
+    assert "dependencies of 2018-06-01 (its last commit)" in made
+    assert "These imports work: cntk, cv2, numpy, scipy, yaml." in made
+
+    script = ["python", folder / "train.py"]
+    assert "run --cpu" in tool("run", "-p", prefix, "--", *script, status=1).stderr
+    ran = tool("run", "-p", prefix, "--cpu", "--", *script)
+    assert (ran.stdout, ran.stderr.count("gets the CPU")) == ("(1,)\n", 1)
+    assert ask(prefix).problems == {}
+
+
+def test_what_cannot_be_met_is_named_and_the_rest_is_made(builder, tmp_path):
+    folder, prefix = write(tmp_path / "old/a.py", DAMAGED).parent, tmp_path / "new"
+    write(folder / "requirements.txt", "cntk-gpu==2.7\neasydict==999\nyfinance==0.1.63\n-e .\n")
+    write(folder / "setup.py", DAMAGED)
+    for name in ("net.cntk", "App.csproj", "nms.cp35-win_amd64.pyd"):
+        write(folder / name)
+    command = ["create", "--from", folder, "--as-of", "2021-08-01", "-p", prefix]
+    made = tool(*command, env=builder, status=1)
+    assert "Using the CPU stack, because" in made.stderr
+    for words in (
+        "These imports work: requests, yfinance.",
+        "easydict==999 could not be installed",
+        "`import our_firms_library` fails .* we do not guess",
+        "cntk.ops.cross_entropy_with_softmax is from a beta .* use cntk.cross_entropy_with_softmax",
+        "calls set_default_device, .* use cntk.try_set_default_device",
+        "net.cntk is BrainScript",
+        "App.csproj is a .NET project",
+        "pyd is compiled for another Python",
+        "FeedForwardNet trained",
+    ):
+        assert re.search(words, made.stdout), made.stdout
+    assert not list(tmp_path.rglob("was run"))
+    code = "from cntk import adam_sgd"
+    assert "use cntk.adam" in run(prefix / "bin/python", "-c", code, status=1).stderr
+
+
+@pytest.mark.parametrize("python", ["3.6", slow(NEWEST)])
+def test_a_virtual_environment_gets_our_whole_keras(builder, project, tmp_path, python):
+    file, venv = project("r.txt", "keras==2.1.5\nscikit-learn\n"), tmp_path / "new"
+    tool("create", "--from", file, "--cntk", "2.7", "--python", python, "--venv", venv, env=builder)
+    assert program(venv, "whole_keras.py") == {"backend": "cntk"}
+    assert "is up to date" in tool("upgrade", "-p", venv, env=builder).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("python", "kind"), [("3.6", "--venv"), ("3.6", "-p"), (NEWEST, "-p")])
+def test_full_has_what_the_tutorials_import(builder, tmp_path, python, kind):
+    tool("create", "--full", "--python", python, kind, tmp_path / "new", env=builder)
+    run(tmp_path / "new/bin/python", "-c", "import cntk.tests.test_utils, seaborn")
+    assert program(tmp_path / "new", "whole_keras.py") == {"backend": "cntk"}
+
+
+@pytest.mark.slow
+def test_a_conda_package_that_cannot_fit_comes_from_pip_if_it_is_well_known(
+    builder, project, tmp_path
+):
+    file = project("e.yml", "dependencies: [python=3.5, opencv, {pip: [cntk]}]")
+    tool("create", "--from", file, "-p", tmp_path / "new", env=builder)
+    run(tmp_path / "new/bin/python", "-c", "import cntk, cv2")
