@@ -190,9 +190,7 @@ def _add_folder(home: Home, project: Project) -> None:
     for line in found.declared:
         with suppress(CntkEnvError):
             _add(project, [pip_wish(project.path / "setup.py", line, "plain")])
-    roots = found.code.roots
-    if any(re.match(r"\w+ scipy(\.| import )misc", str(each)) for each in found.code.needed):
-        roots.add("PIL")  # scipy.misc has its functions for images only with it
+    roots = found.code.roots | well_known.companions_of(map(str, found.code.needed))
     names = sorted({*filter(None, map(well_known.package_of, roots)), *({"cntk"} & roots)})
     _add(project, [Wish(name, "plain", name, is_guessed=True) for name in names])
     if found.last_change:

@@ -1,5 +1,6 @@
 """Looks names up in well_known.yaml."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,3 +23,8 @@ def package_of(module: str) -> str | None:
 
 def successor_of(package: str) -> str | None:
     return str(_table()["renamed"].get(canonicalize_name(package)) or "") or None
+
+
+def companions_of(statements: Iterable[str]) -> set[str]:
+    text = "\n".join(statements).replace(" import ", ".")
+    return {other for module, other in _table()["companions"].items() if f" {module}" in text}

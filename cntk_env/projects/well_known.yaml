@@ -30,6 +30,10 @@ named otherwise:
   tensorboardX: tensorboardX
   yaml: PyYAML
   zmq: pyzmq
+# Modules that are whole only with another, which their package does not ask for.
+companions:
+  cntk.tests: pytest
+  scipy.misc: PIL
 # Names in a project's file under which PyPI has no such package today.
 renamed:
   opencv: opencv-python-headless
