@@ -93,7 +93,7 @@ def _cells(notebook: Path) -> Iterator[str]:
     for sheet in document.get("worksheets", [document]):
         for cell in (cell for cell in sheet["cells"] if cell["cell_type"] == "code"):
             text = "".join(cell.get("source") or cell.get("input") or "")
-            yield re.sub(r"(?m)^(\s*)[%!].*", r"\1pass", text)
+            yield re.sub(r"(?m)^(\s*)(%[%a-z]|![^=]).*", r"\1pass", text)
 
 
 def read(path: Path) -> Code:
