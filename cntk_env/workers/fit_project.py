@@ -66,9 +66,10 @@ class Fitting:
         for name in self.floors:
             others = {other: floor for other, floor in raised.items() if other != name}
             raised = others if self._allows(others) else raised
-        # An old package seldom says that it cannot use a new one.
+        # An old package seldom says that it cannot use a new one. They do run on a later numpy.
         for name, record in self._solve(raised).items():
-            if name in self.floors and raised.keys() & {spec.split()[0] for spec in record.depends}:
+            needed = {spec.split()[0] for spec in record.depends} - {*NUMERIC}
+            if name in self.floors and raised.keys() & needed:
                 raised[name] = self.floors[name]
         # Nor does a new one always say that it needs a new Python.
         pythons_day = self._solve(raised)["python"].timestamp or datetime.now(timezone.utc)

@@ -163,7 +163,7 @@ def test_a_bare_folder_runs_with_the_packages_of_its_last_commit(builder, tmp_pa
     assert "These imports work: cntk, cv2, numpy, scipy, yaml." in made
 
     script = ["python", folder / "train.py"]
-    assert "run --cpu" in tool("run", "-p", prefix, "--", *script, status=1).stderr
+    assert "run --cpu" in run(TOOL, "run", "-p", prefix, "--", *script, status=1).stderr
     ran = tool("run", "-p", prefix, "--cpu", "--", *script)
     assert (ran.stdout, ran.stderr.count("gets the CPU")) == ("(1,)\n", 1)
     assert ask(prefix).problems == {}
