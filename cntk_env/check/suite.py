@@ -129,10 +129,10 @@ def run(
             found = future.result()
             passed = sum(case.outcome == "passed" for case in found)
             say(f"[{number}/{len(paths)}] {running[future]}: {passed} of {len(found)} passed")
+            # Said at once, so that a run which is cut off has told what it found.
             for case in (case for case in found if case.outcome == "failed"):
-                say(
-                    f"    {case.name} failed: {case.detail.strip()[-200:]}"
-                )  # if the run is cut off
+                cause = case.detail.split("[CALL STACK]")[0].strip().rpartition("\n")[2]
+                say(f"    {case.name} failed: {cause[:200]}")
             cases += found
     finally:
         stop.set()

@@ -14,6 +14,15 @@ if MYPY:
     from typing import Any
 
 
+def _diagonal_of(pairs, shape):
+    # type: (Any, Any) -> Any
+    map_if_possible(pairs)
+    if len(shape) != 2 or shape[0] < 2 or pairs.shape != (shape[0], shape[0]):
+        return pairs
+    own = pairs * cntk.constant(numpy.eye(shape[0], dtype=pairs.dtype))
+    return cntk.reduce_sum(own, -1, name=pairs.name)
+
+
 def _row_by_row(original, scores, *arguments):
     # type: (Any, Any, Any) -> Any
     """For the last axis, CNTK takes a matrix product, which pairs each row with every row's label.
@@ -22,6 +31,8 @@ def _row_by_row(original, scores, *arguments):
     """
     given = list(arguments)
     shape = getattr(scores, "shape", ())
+    if getattr(arguments[0], "is_sparse", False):  # only the product takes such labels
+        return _diagonal_of(original(scores, *arguments), shape)
     for place, axis in enumerate(arguments):
         if (
             isinstance(axis, cntk_py.Axis)

@@ -1,6 +1,9 @@
 // The gradient of an unpooled value is that of the place which it went to. CNTK pools the gradient.
 #include "../engine/convolution.h"
 #include "nodes.h"
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #pragma GCC visibility push(default)
 namespace Microsoft::MSR::CNTK {
@@ -22,19 +25,25 @@ template <class T> void ConvolutionEngine<T>::ForwardPooling(const Matrix<T> &dy
 {
     if (!unpooling<T>)
         return (this->*cntks<&ConvolutionEngine::ForwardPooling>())(dy, dx);
-    // Each value is replaced by its number and unpooled, which shows where it went.
+    // Each place gets its rank among its sample's values, with the first of equals highest. Pooling those
+    // names each window's place, also where windows overlap and share one.
     size_t values = dx.GetNumRows(), places = dy.GetNumRows();
     size_t first_column = (dy.Data() - unpooling<T>->gradient().Data()) / places;
-    std::vector<T> numbers(dx.count()), shares(dx.count());
-    for (size_t i = 0; i < numbers.size(); i++)
-        numbers[i] = i % values + 1;
-    Like<T> spread(dy);
-    spread.SetValue(0);
-    MaxUnpooling(Like<T>(dx, numbers), unpooling<T>->input(1).value().ColumnSlice(first_column, dy.GetNumCols()), spread);
-    OnHost<T> owners(spread), gradients(dy);
-    for (size_t i = 0, count = dy.count(); i < count; i++)
-        if (owners[i])
-            shares[i / places * values + size_t(owners[i]) - 1] = gradients[i];
+    OnHost<T> images(unpooling<T>->input(1).value()), gradients(dy);
+    std::vector<size_t> order(dy.count());
+    std::vector<T> ranks(dy.count()), shares(dx.count());
+    std::iota(order.rbegin(), order.rend(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+        auto key = [&](size_t at) { return std::pair(at / places, std::fmax(images[first_column * places + at], -INFINITY)); };
+        return key(a) < key(b);
+    });
+    for (size_t i = 0; i < order.size(); i++)
+        ranks[order[i]] = i % places;
+    Like<T> pooled(dx);
+    (this->*cntks<&ConvolutionEngine::ForwardPooling>())(Like<T>(dy, ranks), pooled);
+    OnHost<T> highest(pooled);
+    for (size_t i = 0; i < shares.size(); i++)
+        shares[i] = gradients[order[i / values * places + size_t(highest[i])]];
     Matrix<T>::ScaleAndAdd(1, Like<T>(dx, shares), dx);
 }
 

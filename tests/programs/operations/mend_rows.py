@@ -124,3 +124,25 @@ def a_dropped_model_is_freed(random, done=[]):  # noqa: B006  (once is enough)
         sizes.append(megabytes_in_use())
     done.append(sizes)
     assert done[0][-1] - done[0][2] < 40, sizes
+
+
+@row("cross_entropy_with_softmax")
+def of_several_rows_with_sparse_labels(random):
+    scores, words = numbers(random, 1, 3, 4), random.randint(4, size=3)
+    x, labels = cntk.input_variable((3, 4)), cntk.input_variable((3, 4), is_sparse=True)
+    data = {x: scores, labels: cntk.Value.one_hot([words.tolist()], (3, 4))}
+    right = numpy.log(numpy.exp(scores[0]).sum(1)) - scores[0, range(3), words]
+    found = cntk.cross_entropy_with_softmax(x, labels).eval(data)
+    require_close("the loss", found.ravel(), right, 1e-5)
+
+
+@row("unpooling")
+def of_windows_that_share_their_maximum(random):
+    """As in PyTorch, each of them gets the gradient of that place."""
+    image, factors = random.permutation(6).astype("f").reshape(1, 1, 6), numbers(random, 1, 1, 6)
+    values = cntk.input_variable((1, 1, 4), needs_gradient=True)
+    known = cntk.input_variable(image.shape)
+    y = cntk.unpooling(values, known, cntk.MAX_UNPOOLING, (1, 3)) * factors
+    found = y.grad({values: numbers(random, 1, 1, 1, 4), known: image[None]}, [values])
+    places = [start + image[0, 0, start : start + 3].argmax() for start in range(4)]
+    require_close("the gradient", found.ravel(), factors[0, 0, places], 1e-6)
