@@ -49,7 +49,7 @@ def test_a_comma_is_a_point_only_if_it_can_be_nothing_else(line, read_as):
 def test_a_blank_line_that_shifts_the_rows_forbids_joining():
     as_cntk_gets_it(file := opened(CTF, CTF + b"\n" + CTF))
     with pytest.raises(RuntimeError, match="line 3: this file is joined"):
-        file.require_numbering()
+        file.require_numbering(is_any_mended=True)
 
 
 def test_a_path_of_windows_is_found_beside_the_map():
