@@ -97,8 +97,8 @@ def _own_modules(root: Path, modules: list[Path]) -> set[str]:
 
 def survey(root: Path) -> Survey:
     found, kinds = Survey(), re.compile(r".*\.(py|ipynb|pyx|pyd|so|txt|ya?ml|cntk|bs|\w\wproj)")
-    paths = [path for path in _files(root) if kinds.fullmatch(path.name)]
-    sources = [path for path in paths if path.suffix in (".py", ".ipynb")]
+    paths = [path for path in _files(root) if kinds.fullmatch(path.name.lower())]
+    sources = [path for path in paths if path.suffix.lower() in (".py", ".ipynb")]
     if len(sources) > MOST_SOURCES:
         raise CntkEnvError(f"{root} has over {MOST_SOURCES:,} scripts; name one project's folder")
     found.lists = _nearest([path for path in paths if _is_environment(path)])[:1]

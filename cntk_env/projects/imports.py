@@ -98,7 +98,7 @@ def _cells(notebook: Path) -> Iterator[str]:
 
 def read(path: Path) -> Code:
     """Raises a ValueError for a notebook that is damaged."""
-    if path.suffix == ".py":  # only ASCII matters here, in whatever encoding the rest is
+    if path.suffix.lower() == ".py":  # only ASCII matters here, in whatever encoding the rest is
         return scan(path.read_text("utf-8-sig", "replace"))
     code = Code()
     try:

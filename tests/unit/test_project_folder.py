@@ -31,7 +31,7 @@ NEEDED = ["from PIL import Image", "from PIL import ImageOps", "import cntk", "i
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("cp1252", "\r")]
 )
 def test_a_script_gives_its_imports_however_it_was_saved(tmp_path, encoding, newline):
-    write(tmp_path / "old/lib/helpers.py").with_name("a.py").write_text(
+    write(tmp_path / "old/lib/helpers.py").with_name("A.PY").write_text(
         SCRIPT + "# Zoë\n", encoding, newline=newline
     )
     write(tmp_path / "old/venv/pyvenv.cfg").with_name("b.py").write_text("import flask")
