@@ -101,7 +101,7 @@ def test_what_pip_put_beside_keras(full, copy, builder, requirement, words):
 def test_a_numpy_that_cntk_cannot_use(copy, builder):
     prefix = copy()
     pip(prefix, "numpy==1.11.3")
-    cured(prefix, "packages.numpy", "fail", "numpy 1.11.3", ">=1.19", variables=builder)
+    cured(prefix, "packages.numpy", "fail", "numpy 1.11.3", ">=1.14", variables=builder)
 
 
 def test_a_virtual_environment_that_sees_our_packages(site, tmp_path):
