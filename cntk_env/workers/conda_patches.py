@@ -1,18 +1,17 @@
 """Every change that we make to conda and conda-build. The catalog pins the versions of both.
 
-A patch stays only if it is needed, or saves 5% of a cold `create`. Each function imports what it
-patches, because `hide_users_settings` must run before the rest of conda is imported.
+A patch stays only if it is needed, saves 5% of a cold build, or spares a pass over the GPU stack's
+large libraries. Each function imports what it patches, because `hide_users_settings` must run
+before the rest of conda is imported.
 """
 
 import os
 import re
-import subprocess
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 HOOK = re.compile(r'(?m)^eval "\$\(.* shell\.\w+ hook\)"$')
@@ -134,28 +133,6 @@ def _read_run_exports_from_the_cache() -> None:
     _around(utils, "package_has_file", has_file)
 
 
-def _wait_for_scripts() -> None:
-    """It would look only every two seconds whether a script has ended."""
-    from conda_build import utils
-
-    def run(self: Any, *arguments: Any, **options: Any) -> tuple[None, None]:
-        self.returncode = subprocess.call(*arguments, **options)
-        self.elapsed = self.cpu_sys = self.cpu_user = 0
-        return None, None
-
-    _replace(utils.PopenWrapper, "_execute", run)
-
-
-def _read_recipes_as_utf_8() -> None:
-    """It would guess a recipe's encoding at each of its many readings."""
-    from conda_build import build, metadata
-
-    for module in (build, metadata):
-        _replace(
-            module, "UnicodeDammit", lambda data: SimpleNamespace(unicode_markup=data.decode())
-        )
-
-
 def _search_before_replacing() -> None:
     """It would run a regular expression over each large library, for each of five encodings."""
     from conda.core import portability
@@ -164,13 +141,6 @@ def _search_before_replacing() -> None:
         return original(data, search, *more, **options) if search in data else data
 
     _around(portability, "binary_replace", replace)
-
-
-def _unpack_in_threads() -> None:
-    """Each new process would first import conda again."""
-    from conda.core import package_cache_data
-
-    _replace(package_cache_data, "EXTRACT_PROCESSES", 1)
 
 
 def _skip_the_linking_report() -> None:
@@ -184,8 +154,5 @@ def take_shortcuts() -> None:
     """Spares conda-build work that changes nothing in our packages."""
     _activate_in_the_shell()
     _read_run_exports_from_the_cache()
-    _wait_for_scripts()
-    _read_recipes_as_utf_8()
     _search_before_replacing()
-    _unpack_in_threads()
     _skip_the_linking_report()
