@@ -1,12 +1,12 @@
 """Makes an environment: settles what it holds and where, builds what is missing, and installs."""
 
-import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
 from cntk_env import catalog, environments
 from cntk_env.catalog import Variant
+from cntk_env.catalog.records import usual_name
 from cntk_env.channel.build import build
 from cntk_env.environments import conda, interpreters, locate, venv
 from cntk_env.environments.base import Environment, is_unfinished, require_vacant
@@ -70,7 +70,7 @@ def _with_conda(
     if project:  # the project's own versions come before those that --full names
         wished = {wish.key for wish in project.wishes if wish.version} | {*plan.NUMERIC}
         pins = variant.python_entry.full
-        specs = [x for x in specs if x not in pins or re.split("-base|=", x)[0] not in wished]
+        specs = [x for x in specs if x not in pins or usual_name(x) not in wished]
     planned = plan.make(home, project, variant, specs) if project else plan.Plan()
     specs += [*planned.conda, "pip"] if project else []
     with home.locked() as locked:

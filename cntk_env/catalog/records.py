@@ -1,5 +1,6 @@
 """The records that recipes/catalog.yaml is read into. That file explains each field."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, is_dataclass
 from types import MappingProxyType
@@ -46,6 +47,10 @@ class PythonEntry:
     releases: tuple[str, ...] = ()
     patches: tuple[str, ...] = ()
     windows: WindowsEntry = WindowsEntry()
+
+    @property
+    def full_versions(self) -> dict[str, str]:
+        return {usual_name(pin): pin.split("=")[1] for pin in self.full}
 
 
 @dataclass(frozen=True)
@@ -98,3 +103,8 @@ def convert(kind: Any, value: Any, where: str) -> Any:
     if kind is str and isinstance(value, str):
         return value
     raise CntkEnvError(f"{where} has {value!r}, where a {(origin or kind).__name__} belongs")
+
+
+def usual_name(spec: str) -> str:
+    """Gives the name that pip and users know, such as matplotlib for matplotlib-base=3.3."""
+    return re.split("[=<]", spec.replace("-base", ""))[0]

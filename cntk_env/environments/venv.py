@@ -103,8 +103,7 @@ def create(
 
 def extras(variant: Variant, full: bool, keras: bool = False) -> list[str]:
     """Names what comes from the package index. --full takes the conda environment's versions."""
-    pins = variant.python_entry.full if full else ()
-    versions = dict(pin.replace("-base", "").split("=")[:2] for pin in pins)
+    versions = variant.python_entry.full_versions if full else {}
     others = ("numpy", "scipy", "graphviz")  # PyPI's graphviz is not the program
     # conda-forge has built some releases for a Python that PyPI's files of them refuse.
     specs = ["ipykernel", *(f"{n}<={v}" for n, v in versions.items() if n not in others)]

@@ -90,7 +90,7 @@ def _fit(
     pins |= {
         x.key: x.version for x in wishes if x.key in NUMERIC and (x.version or x.key == "scipy")
     }
-    tested = dict(pin.replace("-base", "").split("=")[:2] for pin in variant.python_entry.full)
+    tested = variant.python_entry.full_versions
     job = {"channel": str(home / "channel"), "stack": stack, "pins": pins, "tested": tested}
     job |= {"day": str(day)}
     return ask_worker(home, "fit_project.py", job, f"meet the pins of {project.path}")

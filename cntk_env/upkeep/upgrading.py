@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cntk_env import environments
 from cntk_env.catalog import Variant
+from cntk_env.catalog.records import usual_name
 from cntk_env.channel import recipes
 from cntk_env.channel.build import build
 from cntk_env.channel.store import Store
@@ -29,7 +30,7 @@ OF_ONE_CUDA = {"cntk-cuda-runtime", "cntk-cudnn", "cntk-nccl", "cntk-cuda-bridge
 def _lacking(environment: Environment, specs: list[str]) -> list[str]:
     """What the user has installed stays at its version, whichever installer brought it."""
     present = {*environment.packages, *(found.name for found in environment.distributions)}
-    return [x for x in specs if re.split("[=<]", x.replace("-base", ""))[0] not in present]
+    return [x for x in specs if usual_name(x) not in present]
 
 
 def _by_conda(
