@@ -16,6 +16,9 @@ c_stdlib: [sysroot]
 c_stdlib_version: ["2.17"]
 patchelf: ["0.19"] # the first with --clear-execstack
 
+# The compiler for CNTK's own source, which relies on what the headers of its time include.
+period_compiler: ["7.5"]
+
 onednn_build: ["3.12.1 omp_h83de36e_0"] # the last for glibc 2.17
 
 # cntk-env sets these too. Recipes name no download address: their inputs are fetched by

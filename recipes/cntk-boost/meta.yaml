@@ -21,7 +21,7 @@ requirements:
 
 test:
   requires:
-    - cntk-compiler
+    - cntk-compiler {{ period_compiler }}.*
   files:
     - test_filesystem.cpp
   commands:

@@ -21,7 +21,7 @@ build:
 requirements:
   run:
     - cntk-boost 1.60.*
-    - cntk-compiler
+    - cntk-compiler {{ period_compiler }}.*
     - cntk-mkl-dnn-devel
     - cntk-opencv 3.1.*
     - cntk-openmpi
@@ -29,6 +29,7 @@ requirements:
     - cntk-swig 3.0.10.*
     - bzip2
     - make
+    - pkg-config
     - zlib
 
 test:
@@ -38,6 +39,7 @@ test:
     - root=$PREFIX/lib/cntk/build
     - '"$root/mpi/bin/mpic++" -I "$root/opencv/include" -I "$root/libzip/include" test_headers.cpp -L "$root/opencv/lib" -L "$root/libzip/lib" -lopencv_core -lopencv_imgproc -lopencv_imgcodecs -lzip -lz -lbz2 -o test_headers'
     - ./test_headers
+    - mpic++ -dumpfullversion | grep '^{{ period_compiler }}'
 
 about:
   license: MIT AND BSD-3-Clause

@@ -1,6 +1,6 @@
 package:
   name: cntk-compiler
-  version: "{{ cxx_compiler_version }}"
+  version: "{{ period_compiler }}"
 
 build:
   number: {{ build_number }}
@@ -9,20 +9,22 @@ build:
   detect_binary_files_with_prefix: false
   script:
     - install -D -t "$PREFIX/bin" "$RECIPE_DIR/cntk-c++"
+    - ln -s cntk-c++ "$PREFIX/bin/cntk-cc"
 
-# The _impl package has no activation hook, so it sets no CC or CFLAGS in the user's shell.
+# The _impl package has no activation hook, so it sets no CFLAGS in the user's shell.
 requirements:
   run:
-    - {{ cxx_compiler }}_impl_linux-64 {{ cxx_compiler_version }}.*
+    - gxx_impl_linux-64 {{ period_compiler }}.*
     - {{ c_stdlib }}_linux-64 {{ c_stdlib_version }}.*
 
 test:
   files:
     - test_abi.cpp
   commands:
-    - cntk-c++ test_abi.cpp -o test_abi
+    - cntk-cc -c test_abi.cpp
+    - cntk-c++ test_abi.o -o test_abi
     - ./test_abi
 
 about:
   license: MIT
-  summary: cntk-c++, a C++ compiler whose output links with Boost 1.60 and OpenCV 3.1
+  summary: cntk-c++ and cntk-cc, a compiler of CNTK's time whose output links with Boost 1.60 and OpenCV 3.1

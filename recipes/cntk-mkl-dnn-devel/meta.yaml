@@ -27,7 +27,7 @@ requirements:
 
 test:
   requires:
-    - cntk-compiler
+    - cntk-compiler {{ period_compiler }}.*
   files:
     - test_mkl.cpp
   commands:

@@ -22,7 +22,7 @@ requirements:
 
 test:
   requires:
-    - cntk-compiler
+    - cntk-compiler {{ period_compiler }}.*
   files:
     - point.proto
     - parse.cpp

@@ -31,7 +31,7 @@ requirements:
 
 test:
   requires:
-    - cntk-compiler
+    - cntk-compiler {{ period_compiler }}.*
     - python {{ catalog.defaults.python }}.*
   files:
     - twice.i

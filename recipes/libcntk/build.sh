@@ -65,6 +65,9 @@ if "$NM" -Du "$deps"/libcntk-*.so | grep -E 'GLIBCXX_3.4.(2[2-9]|3[0-9])|CXXABI_
   exit 1
 fi
 
+mkdir -p "$PREFIX/lib/pkgconfig"
+sed "s/@RELEASE@/$PKG_VERSION/g" "$RECIPE_DIR/cntk.pc" >"$PREFIX/lib/pkgconfig/cntk.pc"
+
 if [ "$device" = gpu ]; then
   compile libcntk-nvml.so "$SRC_DIR/gpu_access/nvml.c"
   compile libcntk-locks.so "$SRC_DIR/gpu_access/gpu_locks.c"

@@ -21,6 +21,7 @@ _cntk_prepend PYTHONPATH "$_cntk_prefix/lib/cntk/python"
 # Written by `cntk-env source link`: the format's version, then a clone's bindings/python.
 if [ -r "$_cntk_prefix/etc/cntk/source-link" ] &&
   { read -r _cntk_clone && IFS='' read -r _cntk_clone; } <"$_cntk_prefix/etc/cntk/source-link"; then
+  _cntk_prepend LD_LIBRARY_PATH "$_cntk_prefix/lib/cntk/deps" # a clone opens libmpi.so.12 by name
   _cntk_prepend LD_LIBRARY_PATH "$_cntk_clone/cntk/libs"
   _cntk_prepend PYTHONPATH "$_cntk_clone"
 fi
