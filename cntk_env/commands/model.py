@@ -1,16 +1,23 @@
 import argparse
 import json
 import tempfile
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from cntk_env.commands import options
 from cntk_env.errors import CntkEnvError
-from cntk_env.models import exporting, kinds, signature, summary, tools, wire
+from cntk_env.models import exporting, kinds, old_files, signature, summary, tools, wire
 from cntk_env.models.network import Network
 from cntk_env.state.home import Home
 from cntk_env.system import LINUX_64, host, require_linux
 from cntk_env.system.progress import say
+
+GAINS = {
+    "outputs": "no loss and no labels",
+    "no_time": "no time axis, since no node uses it",
+    "ids": "indices in place of rows, if those are one-hot",
+}
 
 
 def _tolerance(text: str) -> float:
@@ -31,6 +38,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     export.add_argument("--output", type=Path, required=True, metavar="NEW", help=text)
     text = "the nodes to export, by name or uid (default: the model's outputs)"
     export.add_argument("--outputs", nargs="+", default=[], metavar="NAME", help=text)
+    text = "make inputs of these nodes, and leave out what comes before them"
+    export.add_argument("--inputs", nargs="+", default=[], metavar="NAME", help=text)
+    text = "let these sparse or one-hot inputs take int64 indices"
+    export.add_argument("--ids", nargs="+", default=[], metavar="NAME", help=text)
+    export.add_argument("--no-time", action="store_true", help="drop a time axis that no node uses")
+    sets, usual = exporting.OPERATOR_SETS, exporting.USUAL_OPERATOR_SET
+    text = f"ONNX's operator set, from {sets[0]} to {sets[-1]} (default: {usual})"
+    export.add_argument("--opset", type=int, choices=sets, default=usual, metavar="N", help=text)
     text = "compare on these inputs, one array for each by its name, and not on random ones"
     export.add_argument("--sample", type=Path, metavar="DATA.npz", help=text)
     text = "the difference allowed, as a part of the largest value (default: 0.0001)"
@@ -44,7 +59,7 @@ def _summarise(file: kinds.ModelFile, args: argparse.Namespace) -> dict[str, Any
             return summary.of_onnx(file.data)
         except (wire.Malformed, TypeError):
             raise CntkEnvError(f"the graph in {file.path} is damaged") from None
-    network = None if file.kind == "v1" else Network(file.entries)
+    network = None if file.kind == "v1" else old_files.mended(Network(file.entries))
     # Loading a Python layer would import its module.
     if network and (network.python_layers() or host.PLATFORM != LINUX_64):
         return summary.of_network(network)
@@ -75,19 +90,56 @@ def _info(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, An
     ]
 
 
+def _lean_command(args: argparse.Namespace, leaner: dict[str, Any]) -> str | None:
+    """Gives the command that was run, with the options that would make a leaner file."""
+    if not any(leaner.values()):
+        return None
+    output = args.output.with_stem(args.output.stem + "-lean")
+    words: list[str | Path] = [
+        "cntk-env",
+        "model",
+        "export",
+        _operand(args.file),
+        "--output",
+        _operand(output),
+    ]
+    lists = {
+        "--outputs": leaner["outputs"] or args.outputs,
+        "--inputs": args.inputs,
+        "--ids": args.ids + leaner["ids"],
+    }
+    for option, names in lists.items():
+        words += [option, *names] if names else []
+    words += ["--no-time"] if args.no_time or leaner["no_time"] else []
+    opset = args.opset if args.opset != exporting.USUAL_OPERATOR_SET else None
+    others = {"--opset": opset, "--tolerance": args.tolerance, "-n": args.name, "-p": args.prefix}
+    for option, value in others.items():
+        words += [option, str(value)] if value else []
+    return host.quote(*words)
+
+
+def _operand(path: Path) -> str:
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
 def _export(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, Any], list[str]]:
-    request = exporting.Request(
-        args.output, args.outputs, args.sample, args.tolerance, args.overwrite
-    )
+    request = exporting.Request(*(getattr(args, each.name) for each in fields(exporting.Request)))
     found = exporting.export(file, request, args.name, args.prefix)
-    return found, [
+    leaner = found.pop("leaner")
+    found["lean_command"] = _lean_command(args, leaner)
+    lines = [
         f"Wrote {' and '.join(found['files'])}.",
         *signature.lines("Inputs", found["inputs"]),
         *signature.lines("Outputs", found["outputs"]),
         *found["notes"],
-        f"The largest difference between CNTK and onnxruntime is {found['max_difference']:.1e}, "
-        f"over {found['comparisons']} batches.",
+        f"CNTK and onnxruntime agree on {found['comparisons']} batches, in the outputs and "
+        f"{found['inner_nodes']} inner nodes. The largest difference in an output is "
+        f"{found['max_difference']:.1e}.",
     ]
+    if found["lean_command"]:
+        gains = "; ".join(gain for option, gain in GAINS.items() if leaner[option])
+        lines += [f"For a leaner file ({gains}):", "    " + found["lean_command"]]
+    return found, lines
 
 
 def run(args: argparse.Namespace) -> int:

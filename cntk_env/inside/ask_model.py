@@ -2,10 +2,12 @@
 
 ask_model.py describe MODEL         the inputs and outputs, and the shape of every value
 ask_model.py save MODEL NEW         writes it again, in the format of this CNTK
-ask_model.py evaluate MODEL NAME... NAME.in.npz has the inputs, and NAME.out.npz gets the outputs
+ask_model.py evaluate MODEL NAME... computes the values that wanted.json lists. NAME.in.npz has the
+                                    inputs. NAME.out.npz gets the values, or NAME.refused the reason
 """
 
 import json
+import os
 import sys
 import threading
 import warnings
@@ -16,7 +18,7 @@ from scipy import sparse
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List
+    from typing import Any, Dict, List, Tuple
 
 
 def facts(variable):
@@ -31,9 +33,9 @@ def facts(variable):
     }
 
 
-def describe(path):
-    # type: (str) -> Dict[str, Any]
-    model = cntk.load_model(path)
+def values_in(model):
+    # type: (Any) -> Dict[str, Any]
+    """Gives the output of every function by its uid, those inside blocks too."""
     values = {}  # type: Dict[str, Any]
     seen, waiting = set(), [model.root_function]
     while waiting:
@@ -41,9 +43,16 @@ def describe(path):
         if function.uid in seen:
             continue
         seen.add(function.uid)
-        values.update((output.uid, facts(output)) for output in function.outputs)
+        values.update((output.uid, output) for output in function.outputs)
         waiting += [each.owner for each in function.inputs if each.is_output]
         waiting += [function.block_root] if function.is_block else []
+    return values
+
+
+def describe(path):
+    # type: (str) -> Dict[str, Any]
+    model = cntk.load_model(path)
+    values = {uid: facts(value) for uid, value in values_in(model).items()}
     inputs, outputs = (list(map(facts, each)) for each in (model.arguments, model.outputs))
     return {"inputs": inputs, "outputs": outputs, "values": values}
 
@@ -54,12 +63,26 @@ def save(path, new_path):
     return {"saved": new_path}
 
 
-def as_input(variable, array):
+def as_rows(variable, array):
     # type: (Any, Any) -> Any
-    array, is_sequence = array.astype(variable.dtype), len(variable.dynamic_axes) == 2
-    if variable.is_sparse and len(variable.shape) == 1 and variable.dynamic_axes:
-        return list(map(sparse.csr_matrix, array)) if is_sequence else sparse.csr_matrix(array)
-    return list(array) if is_sequence else array
+    """The array is one sequence, or a batch of samples. Integers are the places of one-hot rows."""
+    is_sparse = variable.is_sparse and len(variable.shape) == 1 and variable.dynamic_axes
+    if array.dtype.kind != "i":
+        array = array.astype(variable.dtype)
+        return sparse.csr_matrix(array) if is_sparse else array
+    (rows,), classes = numpy.nonzero(array.ravel() >= 0), variable.shape[-1]
+    ones = numpy.ones(len(rows), variable.dtype)
+    matrix = sparse.csr_matrix((ones, (rows, array.ravel()[rows])), (array.size, classes))
+    return matrix if is_sparse else matrix.toarray().reshape(array.shape + (classes,))
+
+
+def as_input(variable, given):
+    # type: (Any, Any) -> Any
+    array = given[variable.uid]
+    if len(variable.dynamic_axes) < 2:
+        return as_rows(variable, array)
+    lengths = given.get(variable.uid + ".lengths", [None] * len(array))
+    return [as_rows(variable, item[:length]) for item, length in zip(array, lengths)]
 
 
 def as_array(variable, value):
@@ -77,21 +100,36 @@ def as_array(variable, value):
     return padded
 
 
+def load_for(path, uids):
+    # type: (str, List[str]) -> Tuple[Any, List[Any]]
+    """Gives a function that computes those values, and the values."""
+    model = cntk.load_model(path)  # which must live until the other function holds its nodes
+    values = values_in(model)
+    wanted = [values[uid] for uid in uids]
+    return cntk.combine(wanted), wanted
+
+
 def evaluate(path, *names):
     # type: (str, str) -> Dict[str, Any]
-    model, errors = None, {}
+    with open("wanted.json") as stream:
+        uids = json.load(stream)
+    model, wanted = None, []  # type: Any, List[Any]
     for name in names:
-        model, given = model or cntk.load_model(path), numpy.load(name + ".in.npz")
+        if model is None:
+            model, wanted = load_for(path, uids)
+        given = dict(numpy.load(name + ".in.npz"))
         try:
-            data = {each: as_input(each, given[each.uid]) for each in model.arguments}
-            found = model.forward(data, model.outputs)[1]
-            numpy.savez(name + ".out.npz", *[as_array(x, found[x]) for x in model.outputs])
+            data = {each: as_input(each, given) for each in model.arguments}
+            found = model.forward(data, wanted)[1]
+            numpy.savez("draft.npz", *[as_array(each, found[each]) for each in wanted])
+            os.rename("draft.npz", name + ".out.npz")
         except (RuntimeError, ValueError) as error:
-            errors[name] = str(error).split("\n")[0]
-        # A network that has run does not always recover, or notice that a free size has changed.
-        if name in errors or any(min(each.shape + (0,)) < 0 for each in model.arguments):
-            model = None
-    return {"errors": errors}
+            with open(name + ".refused", "wb") as refusal:
+                refusal.write(str(error).split("\n")[0].encode("ascii", "replace"))
+            model = None  # it does not always recover
+        if model is not None and any(min(each.shape + (0,)) < 0 for each in model.arguments):
+            model = None  # nor does it always notice that a free size has changed
+    return {"evaluated": len(names)}
 
 
 def main(action, *arguments):

@@ -37,6 +37,15 @@ class Axis:
     name: str = ""
     is_ordered: bool = True
 
+    @property
+    def is_dynamic(self) -> bool:
+        return self.index == DYNAMIC
+
+
+def dynamic_axes(names: list[str]) -> list[Axis]:
+    """The names are in Python's order, which has the batch first. A file has it last."""
+    return [Axis(DYNAMIC, name, place > 0) for place, name in enumerate(names)][::-1]
+
 
 @dataclass
 class Array:

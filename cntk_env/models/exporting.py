@@ -10,12 +10,14 @@ from typing import Any
 
 from cntk_env import catalog
 from cntk_env.errors import CntkEnvError, UsageError
-from cntk_env.models import kinds, pruning, tools
+from cntk_env.models import kinds, old_files, pruning, tools
 from cntk_env.models.network import Network
 from cntk_env.state.home import Home
 from cntk_env.system import files, process, require_linux
 
 CONVERTER = catalog.PACKAGE / "models/convert/__main__.py"
+# 17 is the last that onnx2torch reads whole. onnxruntime has read it since 1.12.
+OPERATOR_SETS, USUAL_OPERATOR_SET = range(13, 24), 17
 PATIENCE = 10  # seconds for the converter to end when it is told to
 
 
@@ -26,6 +28,10 @@ class Request:
     sample: Path | None
     tolerance: float | None
     overwrite: bool
+    inputs: list[str]
+    ids: list[str]
+    no_time: bool
+    opset: int
 
 
 def _check(file: kinds.ModelFile, request: Request) -> None:
@@ -33,6 +39,9 @@ def _check(file: kinds.ModelFile, request: Request) -> None:
     output = request.output
     if output.suffix.lower() not in (".onnx", ".model"):
         raise UsageError("the name after --output must end in .onnx or .model")
+    is_for_onnx = request.ids or request.no_time or request.opset != USUAL_OPERATOR_SET
+    if is_for_onnx and output.suffix.lower() != ".onnx":
+        raise UsageError("--ids, --no-time and --opset are for an --output that ends in .onnx")
     if output.name.encode("utf-8", "replace") != os.fsencode(output.name):
         raise UsageError("the name after --output is not UTF-8, and ONNX opens no other")
     if not output.parent.is_dir() or output.is_dir():
@@ -44,7 +53,7 @@ def _check(file: kinds.ModelFile, request: Request) -> None:
     if request.sample and not request.sample.is_file():
         raise CntkEnvError(f"the sample {request.sample} is no file")
     if file.kind != "v1":
-        pruning.picked(Network(file.entries), request.outputs)
+        pruning.picked(old_files.mended(Network(file.entries)), request.outputs)
 
 
 def _convert(libraries: Path, folder: Path, variables: dict[str, str]) -> Any:

@@ -37,6 +37,7 @@ STARTS = {
     "git-lfs-pointer": rb"(\xef\xbb\xbf)?version \S*git-lfs",
     "html": rb"(?is)(\xef\xbb\xbf)?\s*(<\?xml.*?>\s*)?<(!doctype html|html|head|body|!--)",
     "archive": rb"PK\x03\x04|\x1f\x8b",
+    "trainer-state": rb"B\0V\0e\0r\0s\0i\0o\0n\0|B\0C\0K\0P\0",  # BrainScript's
     "hdf5": rb"\x89HDF",
 }
 

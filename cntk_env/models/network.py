@@ -3,6 +3,7 @@
 A block wraps a graph of its own, whose functions stand in the same list as all others.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.models.dictionary import FLOAT16, Array, Axis, Shape
+from cntk_env.models.dictionary import DTYPES, FLOAT16, Array, Axis, Count, Shape
 
 # In the order of their numbers in a file.
 OPERATIONS = """
@@ -29,6 +30,8 @@ StraightThrough Tan Atan ConvolutionSequenceShape
 USERS_OWN = "UserDefinedFunction"
 INPUT, PARAMETER, CONSTANT, PLACEHOLDER = 0, 2, 3, 4
 MAX_BLOCK_NESTING = 50
+ARGUMENTS = "block_function_composite_arguments_map_"  # pairs a block's placeholders with values
+DELAYS = ("PastValue", "FutureValue")
 VARIABLE_FIELDS = {"uid": str, "kind": int, "data_type": int, "is_sparse": bool, "shape": Shape}
 
 
@@ -46,6 +49,13 @@ def _require_whole(variable: dict[str, Any]) -> None:
     has_axes = all(isinstance(axis, Axis) for axis in variable["dynamic_axis"])
     if not (fits and has_axes and isinstance(variable.get("name", ""), str)):
         raise TypeError(f"the variable {variable['uid']} has a field of the wrong kind")
+
+
+def new_variable(uid: str, kind: int, shape: Shape, dtype: str, **more: Any) -> dict[str, Any]:
+    data_type = next(code for code, name in DTYPES.items() if name == dtype)
+    entry = {"version": Count(1), "type": "Variable", "uid": uid, "kind": Count(kind)}
+    entry |= {"shape": shape, "data_type": Count(data_type), "dynamic_axis": []}
+    return entry | {"is_sparse": False, "needs_gradient": False} | more
 
 
 def output_uid(uid: str, number: int = 0) -> str:
@@ -122,10 +132,10 @@ class Network:
                 )
             self._output_counts[block.uid] = len(inner)
             self._aliases.update({output_uid(block.uid, n): uid for n, uid in enumerate(inner)})
-            start = "block_function_composite_arguments_map_"
-            self._aliases.update(
-                zip(block.entry[start + "keys"], block.entry[start + "values"], strict=True)
+            pairs = zip(
+                block.entry[ARGUMENTS + "keys"], block.entry[ARGUMENTS + "values"], strict=True
             )
+            self._aliases.update(pairs)
 
     def outputs_of(self, function: Function) -> list[str]:
         if function.op == "Combine":
@@ -164,12 +174,44 @@ class Network:
     def _places(self) -> dict[Function, int]:
         return {function: place for place, function in enumerate(self.functions.values())}
 
+    def sources(self, outputs: list[str], kind: int) -> set[str]:
+        """Gives the uids of the variables of that kind which those values are computed from."""
+        read = {uid for function in self.reached(outputs) for uid in self.operands(function)}
+        return {each["uid"] for each in self.of_kind(kind)} & {*read, *map(self.resolve, outputs)}
+
+    @cached_property
+    def users(self) -> dict[str, set[Function | None]]:
+        """Gives the primitives that read each value. None stands for the model's outputs."""
+        found: dict[str, set[Function | None]] = defaultdict(set)
+        for function in self.primitives:
+            for uid in self.operands(function):
+                found[uid].add(function)
+        for uid in self.outputs:
+            found[self.resolve(uid)].add(None)
+        return found
+
     @cached_property
     def primitives(self) -> list[Function]:
         return self.reached(self.outputs)
 
     def of_kind(self, *kinds: int) -> list[dict[str, Any]]:
         return [each for each in self.variables.values() if each["kind"] in kinds]
+
+    def with_variables(self, replacements: dict[str, dict[str, Any]]) -> "Network":
+        """Puts variables in the place of the values of those uids, wherever these are read."""
+        if not replacements:
+            return self
+
+        def rewired(entry: dict[str, Any]) -> dict[str, Any]:
+            return entry | {
+                key: [replacements[x]["uid"] if x in replacements else x for x in entry[key]]
+                for key in ("inputs", ARGUMENTS + "values")
+                if key in entry
+            }
+
+        functions = [rewired(function.entry) for function in self.functions.values()]
+        variables = [*(self.variables | replacements).values()]
+        return Network(self.entries | {"primitive_functions": functions, "inputs": variables})
 
     def array(self, uid: str) -> Array | None:
         return self.variables.get(uid, {}).get("value")  # type: ignore[no-any-return]

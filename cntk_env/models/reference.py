@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.models import dictionary, kinds
+from cntk_env.models import dictionary, kinds, old_files
 from cntk_env.models.network import Network
 from cntk_env.system import process
 
@@ -30,10 +30,12 @@ class Reference:
     def take(self, file: kinds.ModelFile) -> tuple[Network, str]:
         """Returns its network, and the name under which CNTK finds it."""
         (self.folder / "given").symlink_to(file.path.absolute())
-        if file.kind != "v1":
-            return Network(file.entries), "given"
-        self.ask("save", "given", "renewed")
-        return Network(kinds.identify(self.folder / "renewed").entries), "renewed"
+        name, entries = "given", file.entries
+        if file.kind == "v1":
+            self.ask("save", name, "renewed")
+            name, entries = "renewed", kinds.identify(self.folder / "renewed").entries
+        network = old_files.mended(Network(entries))
+        return network, name if network.entries is entries else self.write(network, "mended")
 
     def write(self, network: Network, name: str) -> str:
         dictionary.write(self.folder / name, network.entries)

@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 from cntk_env.models import wire
-from cntk_env.models.dictionary import DTYPES
 from cntk_env.models.kinds import ONNX_GRAPH
-from cntk_env.models.network import INPUT, PARAMETER, Network, damage_named
-from cntk_env.models.signature import Facts, signature
+from cntk_env.models.network import PARAMETER, Network, damage_named
+from cntk_env.models.signature import Facts, from_the_file, signature
 
 ONNX_DTYPES = {
     1: "float32",
@@ -20,29 +19,9 @@ ONNX_DTYPES = {
 }
 
 
-def _from_the_file(network: Network) -> dict[str, list[Facts]]:
-    """The file has the inputs' shapes, but not the outputs'."""
-
-    def facts(uid: str) -> Facts:
-        variable = {} if network.maker(uid) else network.variables[uid]
-        maker = network.maker(uid)
-        shape = [size if size > 0 else None for size in reversed(variable.get("shape", ()))]
-        return {
-            "uid": uid,
-            "name": maker.name if maker else variable.get("name", ""),
-            "shape": shape if variable else None,
-            "axes": [axis.name for axis in reversed(variable.get("dynamic_axis", ()))],
-            "dtype": DTYPES.get(variable.get("data_type", 0)),
-            "is_sparse": variable.get("is_sparse", False),
-        }
-
-    inputs = [facts(variable["uid"]) for variable in network.of_kind(INPUT)]
-    return {"inputs": inputs, "outputs": [*map(facts, network.outputs)]}
-
-
 @damage_named()
 def of_network(network: Network, described: Any = None) -> dict[str, Any]:
-    described = described or _from_the_file(network)
+    described = described or from_the_file(network)
     inputs, outputs = signature(described["inputs"], described["outputs"])
     return {
         "inputs": inputs,
@@ -76,7 +55,11 @@ def of_onnx(data: memoryview) -> dict[str, Any]:
     graph = _each(data, ONNX_GRAPH)[-1]
     weights = {_text(tensor, 8): tensor for tensor in _each(graph, 5)}
     sizes = ([s for s in _each(tensor, 1) if isinstance(s, int)] for tensor in weights.values())
-    inputs = [value for value in map(_onnx_value, _each(graph, 11)) if value["name"] not in weights]
+    listed = {value["name"]: value for value in map(_onnx_value, _each(graph, 11))}
+    inputs = [value for name, value in listed.items() if name not in weights]
+    for value in inputs:  # an input that has a stored value is optional
+        if (lengths := value["name"] + "_lengths") in listed.keys() & weights.keys():
+            value["lengths"] = lengths
     nodes = _each(graph, 1)
     return {
         "inputs": inputs,

@@ -4,7 +4,7 @@
 SHARED = errors old_libstdcxx
 ENGINE = elementwise rnn convolution batch_norm code_path dropout huge_pages learners pooling \
          reductions tensors threads unrolled
-MENDS = batch_norm_gaps derivatives gather pow shared_gradients slices \
+MENDS = batch_norm_gaps derivatives gather pow regions shared_gradients slices ties \
         transposed_convolution unpooling unused_parameters
 GUARDS = attributes locale saving scan
 

@@ -60,8 +60,13 @@ struct TensorShape {
     long along(size_t axis) const { return sizes.of[rank() == 1 ? 0 : axis]; } // one size serves all
 };
 
+// The sizes of an ROI pooling: an image's boxes, the images, and one image and one result.
+#define REGION_SIZES size_t boxes, size_t images, size_t channels, size_t width, size_t height, size_t columns, size_t rows
+
 template <class T> struct CPUMatrix {
     T *Data() const;
+    void MaxROIPoolingForward(REGION_SIZES, const CPUMatrix &corners, CPUMatrix &maxima, CPUMatrix &places, double scale) const;
+    void MaxROIPoolingBackward(REGION_SIZES, const CPUMatrix &corners, CPUMatrix &gradient, CPUMatrix &places, double scale) const;
 };
 
 template <class T> struct CPUSparseMatrix {
@@ -107,6 +112,7 @@ public:
     void SetUniformRandomMask(T rate, T scale, RNGHandle &);
     Matrix &AssignLogSoftmaxOf(const Matrix &, bool by_column);
     Matrix &InplaceExp();
+    void VectorMax(Matrix &places, Matrix &values, bool by_column, int count) const;
     Matrix &InplaceTruncateBottom(T least);
 
     void MomentumSGDUpdate(Matrix &gradient, Matrix &smoothed, T rate, T momentum, T gain);

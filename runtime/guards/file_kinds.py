@@ -10,6 +10,7 @@ if MYPY:
     from typing import Any, Iterator, Optional, Set, Tuple
 
 V1_START, V1_END = b"B\0C\0N\0\0\0", b"E\0C\0N\0\0\0"
+V1_STATE = b"B\0V\0e\0r\0s\0i\0o\0n\0|B\0C\0K\0P\0"
 LARGE_START = b"ktnc"  # of a model of over 2 GB
 DICTIONARY = b"(\x08[\x01\x02])?(?=\x12[\x80-\xff]*[\x00-\x7f]\x0a)"
 MODEL_KEYS = {b"root", b"inputs", b"primitive_functions", b"type", b"uid", b"version"}
@@ -20,6 +21,7 @@ NO_MODELS = [
     (b"(\xef\xbb\xbf)?version .*git-lfs", "is a Git LFS pointer. Fetch it with `git lfs pull`"),
     (b"(\xef\xbb\xbf)?[ \r\n\t]*<", "is an HTML page, as a failed download leaves it"),
     (b"PK\x03\x04|\x1f\x8b", "is an archive. Unpack it first"),
+    (V1_STATE, "is BrainScript's trainer's state. The model has that name without .ckp"),
     (b"\x89HDF", "is an HDF5 file. Load it with Keras"),
     (ONNX, "is an ONNX model. Load it with format=cntk.ModelFormat.ONNX, or with onnxruntime"),
     (b"", "is not a CNTK model"),

@@ -21,6 +21,7 @@ for path in sorted(Path(models).glob(sys.argv[5] if sys.argv[5:] else "*.model")
         folder, output = Path(name), path.with_suffix(".onnx")
         job = {"python": python, "file": str(path), "output": str(output), "overwrite": True}
         job |= {"outputs": [], "tolerance": None, "sample": None}
+        job |= {"inputs": [], "ids": [], "no_time": False, "opset": 17}
         (folder / "job.json").write_text(json.dumps(job))
         export.run(folder)
         result = results[path.stem] = json.loads((folder / "result.json").read_text())

@@ -1,6 +1,7 @@
 """The converter to ONNX. It runs on the toolchain's Python, with numpy, onnx and onnxruntime.
 
 export.py leads the way. whole_network.py walks the graph, and each ops_*.py has some primitives.
+proof.py compares the result with CNTK, on the batches that trials.py finds.
 """
 
 import os

@@ -4,13 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from cntk_env.models.convert.builder import Builder, Value
+from cntk_env.models.convert.builder import Builder
+from cntk_env.models.convert.graph import Value
 from cntk_env.models.dictionary import Axis
 from cntk_env.models.network import Function, Network
-
-
-class Unsupported(Exception):
-    """Its text is the end of the sentence "NODE cannot be exported: ..."."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +23,10 @@ class Call:
 
     def get(self, attribute: str, default: Any = None) -> Any:
         return self.function.attributes.get(attribute, default)
+
+    @property
+    def operands(self) -> list[str]:
+        return self.network.operands(self.function)
 
     def each(self, attribute: str, default: Any = None) -> list[Any]:
         """Some attributes come alone, or as a list under another name."""

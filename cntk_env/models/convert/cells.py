@@ -21,13 +21,21 @@ class Cell:
     fed_back: list[str]  # for each gate, the value that carries the earlier output into it
     activations: list[str]
     delays: list[Function]  # that of the output, and for an LSTM that of the memory
+    weights: dict[str, str]  # for each key of the gates, the uid of its first matrix or bias
 
 
 class _Reader:
     def __init__(
-        self, network: Network, facts: dict[str, Any], loop: list[Function], width: int
+        self,
+        network: Network,
+        facts: dict[str, Any],
+        loop: list[Function],
+        width: int,
+        looked_up: set[str],
     ) -> None:
         self.network, self.facts, self.loop, self.width = network, facts, set(loop), width
+        self.looked_up = looked_up
+        self.weights: dict[str, str] = {}
 
     def made_by(self, uid: str, *ops: str) -> list[str]:
         """Returns the operands, if that is how the value is made."""
@@ -54,6 +62,7 @@ class _Reader:
         """Describes as many of the value's numbers as the cell is wide."""
         function, columns = self.network.maker(uid), slice(start, start + self.width)
         if (fixed := self.constant(uid)) is not None:
+            self.weights.setdefault(BIAS, uid)
             return {BIAS: fixed.ravel()[columns] if fixed.size > 1 else fixed.ravel()}
         shape = self.facts[uid]["shape"]
         if len(shape) != 1 or (shape[0] or 0) < columns.stop:
@@ -66,7 +75,8 @@ class _Reader:
             return self.linear(whole, start + first % self.facts[whole]["shape"][0])
         if operands := self.made_by(uid, "Times"):
             matrix = self.constant(operands[0])
-            if matrix is not None and matrix.ndim == 2:
+            if matrix is not None and matrix.ndim == 2 and operands[1] not in self.looked_up:
+                self.weights.setdefault(operands[1], operands[0])
                 return {operands[1]: matrix[:, columns]}
         if function in self.loop:
             raise LookupError
@@ -90,7 +100,7 @@ class _Reader:
                 )
                 if self.network.maker(uid) in self.loop or not is_sequence_of_vectors:
                     return None
-        return Cell(op, linears, fed_back, [names[0], names[-1], *last], delays)
+        return Cell(op, linears, fed_back, [names[0], names[-1], *last], delays, self.weights)
 
     def lstms(self, delays: list[Function]) -> Iterator[Cell | None]:
         """output = gate * f(memory), and memory = gate * earlier memory + gate * proposal."""
@@ -128,13 +138,18 @@ class _Reader:
 
 
 def recognise(
-    network: Network, facts: dict[str, Any], loop: list[Function], delays: list[Function]
+    network: Network,
+    facts: dict[str, Any],
+    loop: list[Function],
+    delays: list[Function],
+    looked_up: set[str],
 ) -> Cell | None:
+    """A product with one of the values that are looked up stays outside the cell."""
     shapes = {tuple(facts[output_uid(delay.uid)]["shape"]) for delay in delays}
     (shape, *others), steps = shapes, {delay.attributes["offset"] for delay in delays}
     if others or len(shape) != 1 or not shape[0] or steps != {1} or len(delays) > 2:
         return None
-    reader = _Reader(network, facts, loop, shape[0])
+    reader = _Reader(network, facts, loop, shape[0], looked_up)
     found = (
         [*reader.lstms(delays), *reader.lstms(delays[::-1])]
         if delays[1:]

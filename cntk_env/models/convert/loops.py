@@ -6,31 +6,20 @@ import numpy
 
 from cntk_env.models.convert import cells
 from cntk_env.models.convert.arrays import as_numpy
-from cntk_env.models.convert.builder import Dim, Value
-from cntk_env.models.convert.call import Unsupported
-from cntk_env.models.convert.onnx_file import inner_graph
+from cntk_env.models.convert.graph import Body, Dim, Unsupported, Value
 from cntk_env.models.convert.ops_cudnn import recurrent
-from cntk_env.models.convert.ops_sequences import initial_state
-from cntk_env.models.convert.ordering import DELAYS
+from cntk_env.models.convert.ops_sequences import end_marked_by, initial_state
 from cntk_env.models.convert.translator import Translator
-from cntk_env.models.network import Function, Network, output_uid
+from cntk_env.models.network import DELAYS, Function, Network, output_uid
 
 
 def _picks_the_end(network: Network, user: Function, uid: str, goes_back: bool) -> bool:
     """Tells whether it is part of sequence.last, or going back of sequence.first."""
     if user.op == "ReconcileDynamicAxis":  # which may take only the length from it
         return network.operands(user)[0] != uid
-    function: Function | None = user
-    for op, operand in (("GatherPacked", 1), ("PackedIndex", 1), ("Where", 0)):
-        if function and function.op == op:
-            function = network.maker(network.operands(function)[operand])
-    if not function or function is user or function.op != DELAYS[not goes_back]:
+    if user.op != "GatherPacked":
         return False
-    zeros = network.maker(network.operands(function)[0])
-    array = (
-        zeros and zeros.op == "ReconcileDynamicAxis" and network.array(network.operands(zeros)[0])
-    )
-    return bool(array and not as_numpy(array).any() and function.attributes["offset"] == 1)
+    return end_marked_by(network, network.operands(user)[1]) == ("first" if goes_back else "last")
 
 
 class Loop:
@@ -43,7 +32,7 @@ class Loop:
             uid
             for each in functions
             for uid in self.network.outputs_of(each)
-            if translator.users[uid] - self.members
+            if self.network.users[uid] - self.members
         ]
         starts = {self.network.operands(delay)[1] for delay in self.delays}
         used = (uid for each in functions for uid in self.network.operands(each))
@@ -75,7 +64,10 @@ class Loop:
 
     def translate(self) -> None:
         self.translator.begin(self.delays[0])
-        cell = cells.recognise(self.network, self.translator.facts, self.functions, self.delays)
+        values, one_hots = self.translator.values, self.graph.one_hots
+        looked_up = {uid for uid, value in values.items() if value.name in one_hots}
+        facts = self.translator.facts
+        cell = cells.recognise(self.network, facts, self.functions, self.delays, looked_up)
         if not (cell and self._as_cell(cell)):
             self._as_scan()
 
@@ -83,7 +75,7 @@ class Loop:
         """ONNX gives an LSTM's memory only for the last step, and no gate at all."""
         output, *memory = (self.network.operands(delay)[0] for delay in cell.delays)
         for uid in set(self.wanted) - {output, output_uid(cell.delays[0].uid)}:
-            users = self.translator.users[uid] - self.members
+            users = self.network.users[uid] - self.members
             if uid not in memory or not all(
                 x and _picks_the_end(self.network, x, uid, self.goes_back) for x in users
             ):
@@ -115,8 +107,11 @@ class Loop:
         for row, gate in zip(biases[0], cell.gates, strict=True):
             row += gate.get(cells.BIAS, 0)
         weights = [
-            stacked([[*rows.items()]] * len(cell.gates)),
-            stacked([[(uid, width)] for uid in cell.fed_back]),
+            self._named(cell, stacked([[*rows.items()]] * len(cell.gates)), sources[0], "W"),
+            self._named(
+                cell, stacked([[(x, width)] for x in cell.fed_back]), cell.fed_back[0], "R"
+            ),
+            self._named(cell, biases.reshape(1, -1), cells.BIAS, "B"),
         ]
         x = replace(
             self.like,
@@ -127,13 +122,7 @@ class Loop:
         starts = [self._cell_start(delay) for delay in cell.delays]
         options = {"direction": "reverse" if self.goes_back else "forward", "hidden_size": width}
         steps, *finals = recurrent(
-            graph,
-            cell.op,
-            x,
-            [*weights, biases.reshape(1, -1)],
-            starts,
-            activations=cell.activations,
-            **options,
+            graph, cell.op, x, weights, starts, activations=cell.activations, **options
         )
         self._give(output, steps)
         for uid in memory:  # which is right at the one step that is picked from it
@@ -142,6 +131,11 @@ class Loop:
             self.translator.inexact.add(uid)
         self.translator.translate(cell.delays[0])
         return True
+
+    def _named(self, cell: cells.Cell, array: object, factor: str, otherwise: str) -> str:
+        """The gates' weights are stacked, and go by the name of the first that has that factor."""
+        title = self.translator.weights_titles.get(cell.weights.get(factor, ""))
+        return self.graph.constant(array, title or f"{self.graph.label}.{otherwise}")
 
     def _cell_start(self, delay: Function) -> str:
         array = self.network.array(self.network.operands(delay)[1])
@@ -160,11 +154,13 @@ class Loop:
         outer = {uid: translator.value(uid) for uid in self.sequences}
         starts = {delay: self._start(delay) for delay in self.delays}
         chains = {
-            delay: [graph.new_name() for _ in range(delay.attributes["offset"])]
+            delay: [
+                graph.new_tensor(f"{graph.label}/state") for _ in range(delay.attributes["offset"])
+            ]
             for delay in self.delays
         }
         steps = {
-            uid: replace(value, name=graph.new_name(), lead=1, lengths=None)
+            uid: replace(value, name=graph.new_tensor(f"{graph.label}/step"), lead=1, lengths=None)
             for uid, value in outer.items()
         }
         with graph.inner_graph() as nodes:
@@ -174,18 +170,18 @@ class Loop:
                 translator.values[uid] = replace(translator.expected(uid), name=chain[0], lead=1)
             for function in self.functions:
                 if function.op not in DELAYS:
-                    translator.translate(function, in_loop=True)
+                    translator.translate(function)
             passed_on: list[Value] = []
             for delay, chain in chains.items():
                 state, new = translator.value(output_uid(delay.uid)), translator.operands(delay)[0]
                 newest = (
                     new.name
                     if new.shape == state.shape
-                    else graph.spread(new, state, graph.sizes(state))
+                    else graph.spread(new, state, 1, graph.sizes(state))
                 )
                 passed_on += [replace(state, name=name) for name in (*chain[1:], newest)]
             results = [*passed_on, *map(translator.value, self.wanted)]
-            results = [replace(value, name=graph.op("Identity", value)) for value in results]
+            results = [replace(value, name=graph.copy(value)) for value in results]
 
         given = [
             replace(translator.value(output_uid(d.uid)), name=name)
@@ -197,13 +193,12 @@ class Loop:
                 del translator.values[uid]
         translator.values |= outer
         translator.begin(self.delays[0])
-        body, captured = inner_graph(graph.new_name(), nodes, [*given, *steps.values()], results)
+        body = Body(nodes, [*given, *steps.values()], results)
         operands = [starts[delay] for delay, chain in chains.items() for _ in chain]
         operands += [self._in_its_order(value.name) for value in outer.values()]
         axes = {"scan_input_axes": [1] * len(outer), "scan_output_axes": [1] * len(self.wanted)}
         names = graph.ops(
             "Scan", len(results), *operands, body=body, num_scan_inputs=len(outer), **axes
         )
-        graph.nodes[-1].captured = captured
         for uid, name in zip(self.wanted, names[len(given) :], strict=True):
             self._give(uid, self._in_its_order(name))

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from cntk_env.models.convert.builder import Builder, Dim, Size, product
-from cntk_env.models.convert.call import Call, Unsupported, translates
+from cntk_env.models.convert.builder import Builder, product
+from cntk_env.models.convert.call import Call, translates
+from cntk_env.models.convert.graph import Dim, Size, Unsupported
 from cntk_env.models.convert.sliding import ANY_SIZE, Window, are_plain, paddings, windows
 
 
@@ -23,7 +24,9 @@ def _spans_the_channels(window: Window, channels: Dim, groups: int) -> bool:
 
 
 def padded(graph: Builder, images: str, pads: list[Dim], filling: float = 0) -> str:
-    return graph.op("Pad", images, pads, float(filling), [*range(2, 2 + len(pads) // 2)])
+    """The pads are for the axes after the channels. A negative one cuts."""
+    half = len(pads) // 2
+    return graph.op("Pad", images, [0, 0, *pads[:half], 0, 0, *pads[half:]], float(filling))
 
 
 def _forward(graph: Builder, call: Call) -> str:
@@ -51,7 +54,7 @@ def _forward(graph: Builder, call: Call) -> str:
         order = [0, *(1 + axis + side * x.rank for axis in range(x.rank) for side in (0, 1))]
         name = graph.op("Transpose", graph.reshape(name, 1, maps + counts), perm=order)
         name = graph.reshape(name, 1, [a * b for a, b in zip(maps, counts, strict=True)])
-    return graph.from_batch(name, x)
+    return graph.from_batch(name, x, call.result.shape)
 
 
 def _transposed(graph: Builder, call: Call) -> str:
@@ -61,9 +64,9 @@ def _transposed(graph: Builder, call: Call) -> str:
     assert isinstance(maps, int)  # weights have no free size
     along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], x.rank)
     is_usual = x.rank > 1 and _spans_the_channels(along[0], call.result.shape[0] or 0, 1)
-    images = graph.as_batch(
-        x, None if is_usual else [maps, (x.shape[0] or 0) // maps, *graph.sizes(x)[1:]]
-    )
+    images = graph.as_batch(x)
+    if not is_usual:
+        images = graph.reshape(images, 1, [maps, (x.shape[0] or 0) // maps, *graph.sizes(x)[1:]])
     weights = graph.reshape(kernels, 0, [maps, *[1] * (not is_usual), *(w.kernel for w in along)])
 
     along, cuts = along[is_usual:], []
@@ -77,7 +80,7 @@ def _transposed(graph: Builder, call: Call) -> str:
     options = {"pads": pads} if are_plain(pads) else {}
     name = graph.op("ConvTranspose", images, weights, **options, **_slide(along))
     name = name if options else padded(graph, name, [0 - size for size in pads])
-    return graph.from_batch(name if is_usual else graph.squeeze(name, [1]), x)
+    return graph.from_batch(name if is_usual else graph.squeeze(name, [1]), x, call.result.shape)
 
 
 @translates("Convolution")

@@ -3,7 +3,8 @@
 import math
 
 from cntk_env.models.convert.builder import Builder
-from cntk_env.models.convert.call import Call, Unsupported, translates
+from cntk_env.models.convert.call import Call, translates
+from cntk_env.models.convert.graph import Unsupported
 from cntk_env.models.convert.sliding import ANY_SIZE, windows
 
 Placing = tuple[
@@ -61,7 +62,7 @@ def _offset(call: Call, operands: list[str], attributes: dict[str, list[int]], a
 @translates("Crop")
 def crop(graph: Builder, call: Call) -> str:
     x, model = call.inputs[:2]
-    name, operands = x.name, call.network.operands(call.function)
+    name, operands = x.name, call.operands
     for axis in (0, 1):
         start = _offset(call, operands, call.function.attributes, axis)
         name = graph.slice(name, -1 - axis, start, start + graph.sizes(model)[-1 - axis])

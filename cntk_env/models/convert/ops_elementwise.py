@@ -1,13 +1,18 @@
 """The primitives that work on each number alone."""
 
-from cntk_env.models.convert.builder import Builder, Value
-from cntk_env.models.convert.call import Call, translates
+from dataclasses import replace
 
-RENAMED = {"Negate": "Neg", "ReLU": "Relu", "StableSigmoid": "Sigmoid", "ELU": "Elu"}
-RENAMED |= {"Plus": "Add", "Minus": "Sub", "ElementTimes": "Mul"}
-SAME_NAME = "Sigmoid Tanh Exp Floor Abs Sin Cos Tan Asin Acos Atan Sinh Cosh Asinh Atanh".split()  # noqa: SIM905
+from cntk_env.models.convert.builder import Builder
+from cntk_env.models.convert.call import Call, translates
+from cntk_env.models.convert.graph import Value
+from cntk_env.models.network import Network, output_uid
+
+RENAMED = {"Negate": "Neg", "ReLU": "Relu", "ELU": "Elu"}
+RENAMED |= {"Minus": "Sub", "ElementTimes": "Mul"}
+SAME_NAME = "Tanh Exp Floor Abs Sin Cos Tan Asin Acos Atan Sinh Cosh Asinh Atanh".split()  # noqa: SIM905
 COMPARISONS = {"Equal": "Equal", "Less": "Less", "Greater": "Greater"}
 COMPARISONS |= {"LessEqual": "LessOrEqual", "GreaterEqual": "GreaterOrEqual"}
+UNCHANGED = ("NoOp", "Pass", "StopGradient", "Dropout")
 SMALLEST_LOGGED, LOG_OF_LESS = 1e-37, -85.1  # CNTK's own
 
 
@@ -17,9 +22,7 @@ def _operands(graph: Builder, call: Call) -> list[str]:
     return [graph.aligned(x, lead, rank) if x.lead else x.name for x in call.inputs]
 
 
-@translates(
-    "NoOp", "Pass", "StopGradient", "Dropout", "LabelsToGraph", "ToBatchAxis", "UnpackBatchAxis"
-)
+@translates(*UNCHANGED, "LabelsToGraph", "ToBatchAxis", "UnpackBatchAxis")
 def unchanged(graph: Builder, call: Call) -> str:
     return call.inputs[0].name
 
@@ -37,6 +40,48 @@ def assign(graph: Builder, call: Call) -> str:
 @translates(*RENAMED, *SAME_NAME)
 def one_for_one(graph: Builder, call: Call) -> str:
     return graph.op(RENAMED.get(call.function.op, call.function.op), *_operands(graph, call))
+
+
+def _with_bias(graph: Builder, x: Value, bias: Value) -> str | None:
+    """Gives the dense layer or convolution that makes x once more, with that bias of its own."""
+    layer = graph.makers.get(x.name)
+    if not layer or layer.op not in ("Gemm", "Conv", "ConvTranspose") or layer.inputs[2:]:
+        return None
+    one_for_each_map = (x.shape[0], *[1] * (x.rank - 1))
+    fits = bias.shape[-x.rank :] == one_for_each_map and set(bias.shape[: -x.rank]) <= {1}
+    if x.lead != 1 or bias.name not in graph.arrays or not fits:
+        return None
+    return graph.op(layer.op, *layer.inputs, graph.flat(bias), **layer.attributes)
+
+
+@translates("Plus")
+def plus(graph: Builder, call: Call) -> str:
+    for uid, x, other in zip(call.operands, call.inputs, call.inputs[::-1], strict=True):
+        if len(call.network.users[uid]) == 1 and (name := _with_bias(graph, x, other)):
+            return graph.aligned(replace(x, name=name), 1, call.result.rank)
+    return graph.op("Add", *_operands(graph, call))
+
+
+def feeds_only_layers(network: Network, uid: str) -> bool:
+    """Tells whether the value only goes into weighted sums, in which a tiny part is lost."""
+    return all(
+        feeds_only_layers(network, output_uid(user.uid))
+        if user and user.op in UNCHANGED
+        else user and user.op in ("Times", "Convolution")
+        for user in network.users[uid]
+    )
+
+
+@translates("Sigmoid", "StableSigmoid")
+def sigmoid(graph: Builder, call: Call) -> str:
+    """onnxruntime's own is coarse below -12 and 0 at -20, which is wrong for a probability."""
+    (x,) = call.inputs
+    if graph.is_in_loop or feeds_only_layers(call.network, output_uid(call.function.uid)):
+        return graph.op("Sigmoid", x)
+    if x.dtype == "float64":  # which Softplus lacks
+        return graph.op("Reciprocal", graph.op("Add", graph.op("Exp", graph.op("Neg", x)), 1.0))
+    # This form has a finite gradient everywhere, for those who go on training.
+    return graph.op("Exp", graph.op("Neg", graph.op("Softplus", graph.op("Neg", x))))
 
 
 @translates(*COMPARISONS)

@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from cntk_env.models.convert.builder import Builder, Dim, product
-from cntk_env.models.convert.call import Call, Unsupported, translates
+from cntk_env.models.convert.builder import Builder, product
+from cntk_env.models.convert.call import Call, translates
+from cntk_env.models.convert.graph import Dim, Unsupported
 from cntk_env.models.convert.ops_convolution import padded
 from cntk_env.models.convert.sliding import ANY_SIZE, Window, are_plain, paddings, windows
 
@@ -44,10 +45,10 @@ def _is_idle(window: Window) -> bool:
 
 @translates("Pooling")
 def pooling(graph: Builder, call: Call) -> str:
-    (x,), kernel = call.inputs, call["poolingWindowShape"]
+    (x,), kernel, shape = call.inputs, call["poolingWindowShape"], call.result.shape
     if min(kernel, default=1) < 0:  # all of each channel, whatever its size
         op = "ReduceMax" if call["poolingType"] == MAX else "ReduceMean"
-        return graph.op(op, x, [*range(x.lead + 1, x.lead + x.rank)])
+        return graph.reduce(op, x, [*range(x.lead + 1, x.lead + x.rank)])
     along, sizes = windows(call.function.attributes, kernel, x.rank), graph.sizes(x)
     if _is_idle(along[0]) and 1 <= x.rank - 1 <= MOST_AXES:
         is_global = all(
@@ -55,8 +56,10 @@ def pooling(graph: Builder, call: Call) -> str:
             for w, n in zip(along[1:], sizes[1:], strict=True)
         )
         if is_global and call["poolingType"] != MAX and x.dtype == "float32":
-            return graph.from_batch(graph.op("GlobalAveragePool", graph.as_batch(x)), x)
-        return graph.from_batch(_pool(graph, call, graph.as_batch(x), along[1:], sizes[1:]), x)
+            return graph.from_batch(graph.op("GlobalAveragePool", graph.as_batch(x)), x, shape)
+        return graph.from_batch(
+            _pool(graph, call, graph.as_batch(x), along[1:], sizes[1:]), x, shape
+        )
 
     name = graph.as_batch(x)  # both kinds can be done along one axis after another
     for axis, window in enumerate(along):
@@ -65,7 +68,7 @@ def pooling(graph: Builder, call: Call) -> str:
             images = graph.reshape(name, 1, [before, sizes[axis], after])
             name = _pool(graph, call, images, [window, SINGLE], [sizes[axis], after])
             sizes[axis] = window.count(sizes[axis])
-    return graph.from_batch(graph.reshape(name, 1, sizes), x)
+    return graph.from_batch(graph.reshape(name, 1, sizes), x, shape)
 
 
 @translates("Unpooling")
@@ -95,7 +98,9 @@ def regions(graph: Builder, call: Call) -> str:
     images, boxes = call.inputs
     if not boxes.lead:
         boxes = replace(
-            boxes, name=graph.spread(boxes, images, graph.sizes(boxes)), lead=images.lead
+            boxes,
+            name=graph.spread(boxes, images, images.lead, graph.sizes(boxes)),
+            lead=images.lead,
         )
     count, corners = graph.sizes(boxes)[0], graph.as_batch(boxes)
     batch = graph.size(corners, 0)
@@ -106,4 +111,6 @@ def regions(graph: Builder, call: Call) -> str:
     name = graph.op(
         "MaxRoiPool", graph.as_batch(images), rows, pooled_shape=shape, spatial_scale=scale
     )
-    return graph.from_batch(graph.reshape(name, 0, [batch, count, -1, *shape]), images)
+    return graph.from_batch(
+        graph.reshape(name, 0, [batch, count, -1, *shape]), images, call.result.shape
+    )

@@ -2,16 +2,32 @@
 
 from dataclasses import replace
 
-from cntk_env.models.convert.builder import Builder, Value, product
+from cntk_env.models.convert.builder import Builder, OneHot, product
 from cntk_env.models.convert.call import Call, translates
+from cntk_env.models.convert.graph import Value
 
 LEAST_EPSILON_OF_CUDNN = 1e-5
+
+
+def _looked_up(graph: Builder, hot: OneHot, rank: int, table: Value) -> str:
+    """Gives the product of one-hot rows with a table. The rows' places have that rank."""
+    is_empty = graph.unsqueeze(hot.is_empty, range(rank, rank + table.rank - 1))
+    return graph.op("Where", is_empty, 0.0, graph.op("Gather", table, hot.places))
 
 
 def _times(graph: Builder, call: Call, x: Value, weights: Value, output_rank: int) -> str:
     """The last axes of x meet the first of the weights, of which that many are left over."""
     kept = call.result.rank - output_rank
-    if (weights.lead, weights.rank, output_rank, kept) == (0, 2, 1, x.rank - 1):
+    meets_one_axis = not weights.lead and weights.rank - output_rank == x.rank - kept == 1
+    if meets_one_axis and (hot := graph.one_hots.get(x.name)):
+        return _looked_up(graph, hot, x.lead + kept, weights)
+    if (x.lead, weights.lead, kept) == (1, 0, 0):  # a dense layer, which PyTorch knows as a Gemm
+        sizes = graph.sizes(weights)
+        rows, columns = sizes[: weights.rank - output_rank], sizes[weights.rank - output_rank :]
+        matrix = graph.reshape(weights, 0, [product(rows), product(columns)])
+        name = graph.op("Gemm", graph.flat(x), matrix)
+        return name if output_rank == 1 else graph.reshape(name, 1, columns)
+    if meets_one_axis and output_rank == 1:
         return graph.op("MatMul", x, weights)
     outer, sizes = graph.sizes(x)[:kept], graph.sizes(weights)
     inner, columns = sizes[: weights.rank - output_rank], sizes[weights.rank - output_rank :]
@@ -51,6 +67,6 @@ def batch_normalisation(graph: Builder, call: Call) -> str:
     if call.get("useCuDNNEngine"):
         epsilon = max(epsilon, LEAST_EPSILON_OF_CUDNN)
     fits = x.lead == 1 and x.shape[:1] == (maps,)
-    batch = x if fits else graph.reshape(graph.as_batch(x), 1, [maps, -1])
+    batch = x.name if fits else graph.reshape(graph.as_batch(x), 1, [maps, -1])
     name = graph.op("BatchNormalization", batch, *map(graph.flat, statistics), epsilon=epsilon)
-    return name if fits else graph.op("Reshape", name, graph.op("Shape", x))
+    return name if fits else graph.from_batch(graph.reshape(name, 1, graph.sizes(x)), x, x.shape)

@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from cntk_env.models.convert.builder import Builder
-from cntk_env.models.convert.call import Call, Unsupported, place_of, translates
+from cntk_env.models.convert.builder import Builder, product
+from cntk_env.models.convert.call import Call, place_of, translates
+from cntk_env.models.convert.graph import Unsupported, Value
 from cntk_env.models.convert.ops_elementwise import clipped_log
 from cntk_env.models.dictionary import DYNAMIC
 
@@ -17,14 +18,15 @@ REDUCTIONS = {
     "Min": ("ReduceMin", math.inf),
     "LogSum": ("ReduceLogSumExp", -math.inf),
 }
-EVERY_STATIC_AXIS = ("AllStaticAxes", "AllAxes")
+# The indices of "all static axes" and "all axes". Their names have changed over the releases.
+EVERY_STATIC_AXIS = (DYNAMIC - 1, DYNAMIC - 4)
 
 
 def _reduced_axes(call: Call) -> tuple[list[int], list[int]]:
     """Returns the places of the dynamic axes, and of the static ones."""
     (x,), axes = call.inputs, call.each("axis")
     dynamic = [*range(call.result.lead, x.lead)]
-    if any(axis.name in EVERY_STATIC_AXIS for axis in axes):
+    if any(axis.index in EVERY_STATIC_AXIS for axis in axes):
         return dynamic, [*range(x.lead, x.lead + x.rank)]
     places = {place_of(axis, x.rank) for axis in axes if axis.index < DYNAMIC - 16}
     return dynamic, sorted(x.lead + place for place in places if place >= 0)
@@ -50,19 +52,23 @@ def reduce(graph: Builder, call: Call) -> str:
         raise Unsupported(f"its reduction is {kind}")
     else:
         op, neutral = REDUCTIONS[kind]
-        name = graph.op(
-            op, graph.padded(x, neutral) if dynamic else x, axes, noop_with_empty_axes=1
-        )
+        name = graph.reduce(op, graph.padded(x, neutral) if dynamic else x, axes)
         if kind == "Mean" and dynamic and x.lengths:
-            real = graph.op("ReduceMean", graph.cast(graph.is_within(x, x.rank)), dynamic)
+            real = graph.reduce("ReduceMean", graph.cast(graph.is_within(x, x.rank)), dynamic)
             name = graph.op("Div", name, real)
     return graph.squeeze(name, dynamic + (static if call.result.rank < x.rank else []))
 
 
+def _hardmax(graph: Builder, x: Value) -> str:
+    """Few runtimes have ONNX's own."""
+    best = graph.op("ArgMax", graph.flat(x), axis=x.lead)
+    return graph.cast(graph.op("Equal", best, graph.count_to(product(graph.sizes(x)))))
+
+
 @translates("Softmax", "LogSoftmax", "Hardmax")
 def over_the_sample(graph: Builder, call: Call) -> str:
-    (x,) = call.inputs
-    name = graph.op(call.function.op, graph.flat(x), axis=-1)
+    (x,), op = call.inputs, call.function.op
+    name = _hardmax(graph, x) if op == "Hardmax" else graph.op(op, graph.flat(x), axis=x.lead)
     return name if x.rank == 1 else graph.reshape(name, x.lead, graph.sizes(x))
 
 
@@ -89,7 +95,7 @@ def cosine(graph: Builder, call: Call) -> str:
 
 
 def _scalar(call: Call, operand: int) -> int:
-    array = call.network.array(call.network.operands(call.function)[operand])
+    array = call.network.array(call.operands[operand])
     assert array
     return int(array.data.cast("d" if array.stored_as == "float64" else "f")[0])
 

@@ -4,8 +4,32 @@ from dataclasses import replace
 
 import numpy
 
-from cntk_env.models.convert.builder import END, Builder, Dim, Size, Value
-from cntk_env.models.convert.call import Call, Unsupported, translates
+from cntk_env.models.convert.arrays import as_numpy
+from cntk_env.models.convert.builder import END, Builder
+from cntk_env.models.convert.call import Call, translates
+from cntk_env.models.convert.graph import Dim, Size, Unsupported, Value
+from cntk_env.models.network import DELAYS, Network
+
+
+def end_marked_by(network: Network, uid: str) -> str | None:
+    """Says "first" or "last" if these are the steps that sequence.first or sequence.last picks.
+
+    Those delay a sequence of zeros by one step, so that one end of it gets the initial state, 1.
+    """
+    function = network.maker(uid)
+    for op, operand in (("PackedIndex", 1), ("Where", 0)):
+        if function and function.op == op:
+            function = network.maker(network.operands(function)[operand])
+    if not function or function.op not in DELAYS or function.attributes["offset"] != 1:
+        return None
+    sequence, state = network.operands(function)
+    repeated = network.maker(sequence)
+    if not repeated or repeated.op != "ReconcileDynamicAxis":
+        return None
+    zero, one = network.array(network.operands(repeated)[0]), network.array(state)
+    if not (zero and one) or as_numpy(zero).any() or (as_numpy(one) != 1).any():
+        return None
+    return "first" if function.op == "PastValue" else "last"
 
 
 def _steps_at(graph: Builder, sequence: Value, places: str) -> str:
@@ -21,7 +45,7 @@ def initial_state(
         last = graph.op("Sub", graph.lengths(state), 1)
         name = _steps_at(graph, state, graph.op("Mul", last, 0) if goes_back else last)
         state = replace(state, name=name, lead=1, lengths=None)
-    return graph.spread(state, replace(like, lead=1), sizes)
+    return graph.spread(state, like, 1, sizes)
 
 
 @translates("PastValue", "FutureValue")
@@ -42,7 +66,7 @@ def delay(graph: Builder, call: Call) -> str:
 @translates("ReconcileDynamicAxis")
 def reconcile(graph: Builder, call: Call) -> Value:
     x, like = call.inputs
-    name = x.name if x.lead == like.lead else graph.spread(x, like, [1] * x.rank)
+    name = x.name if x.lead == like.lead else graph.spread(x, like, like.lead, [1] * x.rank)
     if x.lead > like.lead:  # its sequences have one step
         name = graph.squeeze(x, [1])
     return replace(call.result, name=name, lengths=like.lengths)
@@ -69,7 +93,7 @@ def where(graph: Builder, call: Call) -> Value:
     longest = Size(graph, graph.op("ReduceMax", lengths))
     zeros = graph.op("Expand", 0, [graph.size(flags, 0), longest + 1])
     ones = graph.op("Expand", 1, graph.op("Shape", so_far))
-    tally = graph.op("ScatterElements", zeros, so_far, ones, axis=1, reduction="add")
+    tally = graph.scatter_sum(zeros, so_far, ones, 1)
     steps = graph.slice(graph.op("CumSum", tally, 1), 1, 0, -1)
     steps = graph.op("Mod", steps, graph.size(flags, 1).name)  # past a sequence's end, any will do
     return replace(call.result, name=graph.cast(steps), lengths=lengths)
@@ -84,7 +108,13 @@ def packed_index(graph: Builder, call: Call) -> Value:
 @translates("GatherPacked")
 def pick_steps(graph: Builder, call: Call) -> Value:
     x, steps = call.inputs
-    name = _steps_at(graph, _as_sequence(graph, x), graph.cast(steps, "int64"))
+    end = end_marked_by(call.network, call.operands[1]) if (x.lead, steps.lead) == (2, 1) else None
+    if end == "first":
+        name = graph.op("Gather", x, 0, axis=1)
+    elif end == "last":
+        name = _steps_at(graph, x, graph.op("Sub", graph.lengths(x), 1))
+    else:
+        name = _steps_at(graph, _as_sequence(graph, x), graph.cast(steps, "int64"))
     return replace(call.result, name=name, lengths=steps.lengths)
 
 
@@ -94,14 +124,14 @@ def place_steps(graph: Builder, call: Call) -> Value:
     places = graph.unsqueeze(graph.cast(steps, "int64"), range(2, 2 + x.rank))
     zeros = graph.op("Expand", 0.0, [*graph.dynamic_sizes(like), *graph.sizes(x)])
     places, values = graph.op("Expand", places, graph.op("Shape", x)), graph.padded(x, 0)
-    name = graph.op("ScatterElements", zeros, places, values, axis=1, reduction="add")
+    name = graph.scatter_sum(zeros, places, values, 1)
     return replace(call.result, name=name, lengths=like.lengths)
 
 
 @translates("UnpackSequenceOp")
 def unpack(graph: Builder, call: Call) -> list[str]:
     (x,) = call.inputs
-    mask = graph.cast(graph.is_within(replace(x, lengths=graph.lengths(x)), 0))
+    mask = graph.cast(graph.is_within(x, 0))
     return [graph.padded(x, call["sequenceUnpackPaddingValue"]), mask]
 
 

@@ -2,7 +2,7 @@
 
 import numpy
 
-from cntk_env.models.convert.builder import END, Builder
+from cntk_env.models.convert.builder import END, Builder, OneHot
 from cntk_env.models.convert.call import Call, place_of, translates
 
 CONSTANT, REFLECTED, MIRRORED = range(3)  # the kinds of padding
@@ -71,7 +71,7 @@ def splice(graph: Builder, call: Call) -> str:
             1 if axis == joined or size != 1 else common[axis] for axis, size in enumerate(sizes)
         ]
         fits = x.lead == lead and all(size == 1 for size in wanted)
-        parts.append(graph.aligned(x, lead, rank) if fits else graph.spread(x, like, wanted))
+        parts.append(graph.aligned(x, lead, rank) if fits else graph.spread(x, like, lead, wanted))
     return graph.op("Concat", *parts, axis=lead + joined)
 
 
@@ -95,10 +95,16 @@ def pad(graph: Builder, call: Call) -> str:
 
 @translates("OneHotOp")
 def one_hot(graph: Builder, call: Call) -> str:
-    """ONNX's own would count a negative index from the end."""
+    """An index outside the classes gives zeros."""
     (x,), rank = call.inputs, call.result.rank
-    axis = place_of(call["onehotAxis"], rank)
-    classes = numpy.arange(call["numClass"], dtype=x.dtype).reshape(-1, *[1] * (rank - 1 - axis))
+    axis, count = place_of(call["onehotAxis"], rank), int(call["numClass"])
+    if axis == rank - 1:
+        is_empty = graph.op(
+            "Or", graph.op("Less", x, 0.0), graph.op("GreaterOrEqual", x, float(count))
+        )
+        ids = graph.cast(graph.op("Where", is_empty, -1.0, x), "int64")
+        return graph.one_hot(ids, x.lead + x.rank, count, OneHot(graph.op("Max", ids, 0), is_empty))
+    classes = numpy.arange(count, dtype=x.dtype).reshape(-1, *[1] * (rank - 1 - axis))
     indices = graph.unsqueeze(graph.op("Floor", x), [x.lead + axis])
     return graph.cast(graph.op("Equal", indices, classes))
 

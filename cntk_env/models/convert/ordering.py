@@ -3,9 +3,7 @@
 from graphlib import CycleError, TopologicalSorter
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.models.network import Function, Network
-
-DELAYS = ("PastValue", "FutureValue")
+from cntk_env.models.network import DELAYS, Function, Network
 
 
 def _makers(network: Network, function: Function) -> list[Function]:

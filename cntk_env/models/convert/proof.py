@@ -1,92 +1,196 @@
-"""Runs CNTK and onnxruntime on the same batches, and compares what they give."""
+"""Proves a file: CNTK and onnxruntime must agree, on numbers that a constant would not give."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+import random
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy
-import onnxruntime
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.models.convert.samples import Batch
+from cntk_env.models import lean
+from cntk_env.models.convert import comparison, runs
+from cntk_env.models.convert.comparison import Answers, Measure
+from cntk_env.models.convert.given_batches import GIVEN
+from cntk_env.models.convert.random_batches import USUAL
+from cntk_env.models.convert.shaking import ShakenBuilder
+from cntk_env.models.convert.trials import ADVICE, Judge, Trial
+from cntk_env.models.convert.whole_network import Translation
+from cntk_env.models.network import INPUT
 from cntk_env.models.reference import Reference
 
 TOLERANCE, TOLERANCE_OF_HALVES = 1e-4, 1e-2
-ROUNDING = 0.05  # an output is allowed the difference of one that is at least this large
+SHAKING = 0.05  # as a part of the tolerance
+PROBABILITIES = ("Sigmoid", "StableSigmoid", "Softmax")
+# Both sides hold all the inner values at once, so a large network has only some compared.
+MOST_INNER_VALUES, MOST_INNER_NUMBERS, SIZE_OF_ANY = 200, 10**6, 8
 
 
-@dataclass(frozen=True)
-class Trial:
-    batch: Batch
-    right: list[Any]  # CNTK's outputs
+def inner_values(translation: Translation) -> list[str]:
+    network, facts = translation.network, translation.interface.facts
 
+    def can_be_compared(uid: str) -> bool:
+        maker = network.maker(network.resolve(uid))
+        # These two give indices that only CNTK's own packing of sequences can read.
+        is_plain = (
+            maker and maker.op not in ("PackedIndex", "Where") and not facts[uid]["is_sparse"]
+        )
+        return bool(is_plain) and uid not in network.outputs and translation.has_value(uid)
 
-def ask_cntk(reference: Reference, model: str, rounds: Iterable[list[Batch]]) -> list[Trial]:
-    """A batch that CNTK refuses proves nothing. Rounds are tried until two have been taken."""
-    trials: list[Trial] = []
-    refusals: list[str] = []
-    for batches in rounds:
-        names = [f"batch{number}" for number in range(len(batches))]
-        for name, batch in zip(names, batches, strict=True):
-            numpy.savez(reference.folder / f"{name}.in.npz", **batch)
-        errors = reference.ask("evaluate", model, *names)["errors"]
-        refusals += errors.values()
-        for name, batch in zip(names, batches, strict=True):
-            if name not in errors:
-                with numpy.load(reference.folder / f"{name}.out.npz") as archive:
-                    trials.append(Trial(batch, [archive[f"arr_{n}"] for n in range(len(archive))]))
-        if len(trials) > 1 or not errors:
+    layers = [layer for layer in network.layers if layer.op != "Combine"]
+    uids = [uid for layer in layers for uid in network.outputs_of(layer) if can_be_compared(uid)]
+    taken, room = set[str](), MOST_INNER_NUMBERS
+    for uid in random.Random(0).sample(uids, len(uids)):
+        sizes = [*facts[uid]["shape"], *[None for _ in facts[uid]["axes"][1:]]]
+        if (size := math.prod(each or SIZE_OF_ANY for each in sizes)) <= room / 2:
+            taken, room = taken | {uid}, room - size
+        if len(taken) == MOST_INNER_VALUES:
             break
-    if not trials:
-        raise CntkEnvError(
-            f"CNTK itself cannot evaluate the model, so nothing can be proved: {refusals[0]}\n"
-            "If it needs certain inputs, give some with --sample"
+    return [uid for uid in uids if uid in taken]
+
+
+class Proof:
+    """The model is the name under which CNTK finds an equal network."""
+
+    def __init__(
+        self,
+        translation: Translation,
+        path: Path,
+        reference: Reference,
+        model: str,
+        tolerance: float,
+    ) -> None:
+        self.network, self.interface = translation.network, translation.interface
+        self.operator_set = translation.graph.operator_set
+        self.tolerance, self.notes = tolerance, list[str]()
+        self.outputs, self.inner = [*self.interface.outputs], inner_values(translation)
+        self.judge = Judge(reference, model, self.interface, self.inner + self.outputs, self.notes)
+        self.files = {path: self.outputs}  # with the values that each gives
+        if self.inner:
+            self.files[self._write(translation, self.inner, "inner.onnx")] = self.inner
+
+    def _write(self, translation: Translation, uids: list[str], name: str) -> Path:
+        shown = {uid: {"name": uid, "dtype": "float64", "shape": None} for uid in uids}
+        return translation.write(self.judge.reference.folder / name, shown)[0]
+
+    def _shaken_runs(self, fed: list[dict[str, Any]]) -> list[runs.Run]:
+        graph = ShakenBuilder(self.operator_set, self.tolerance * SHAKING)
+        shaken = Translation(self.network, self.interface, graph)
+        path = self._write(shaken, self.judge.uids, "shaken.onnx")
+        return runs.in_onnxruntime(path, self.judge.uids, fed)
+
+    def _views(self, uid: str) -> list[comparison.View]:
+        maker = self.network.maker(self.network.resolve(uid))
+        is_probability = uid in self.outputs and maker and maker.op in PROBABILITIES
+        return [comparison.as_it_is, *([comparison.logarithm] if is_probability else [])]
+
+    def _measures(
+        self, uid: str, trials: list[Trial], found: list[runs.Run], shaken: list[runs.Run]
+    ) -> dict[str, list[Measure]]:
+        """Gives one for each view, by the kind of batch."""
+        by_kind = defaultdict(list)
+        for trial, ours, other in zip(trials, found, shaken, strict=True):
+            is_padded = bool(trial.batch.lengths and self.interface.time_of(uid))
+            right = comparison.fitted(trial.right[uid], ours[uid], is_padded)
+            answers = Answers(ours[uid].astype("float64"), right, other[uid], trial.batch.is_even)
+            by_kind[trial.batch.kind].append(answers)
+        has_batch = bool(self.interface.facts[uid]["axes"])
+        return {
+            kind: [
+                comparison.measure(every, view, self.tolerance, has_batch)
+                for view in self._views(uid)
+            ]
+            for kind, every in by_kind.items()
+        }
+
+    def _compare(self, trials: list[Trial]) -> dict[str, dict[str, list[Measure]]]:
+        """Gives the measures of each value, if they all agree."""
+        fed = [trial.batch.for_onnx(self.interface) for trial in trials]
+        found: list[runs.Run] = [{} for _ in trials]
+        for path, uids in self.files.items():
+            for run, more in zip(found, runs.in_onnxruntime(path, uids, fed), strict=True):
+                run.update(more)
+        measured = {uid: self._measures(uid, trials, found, found) for uid in self.judge.uids}
+        if _disagreements(measured):  # only then is it worth asking what rounding can explain
+            shaken = self._shaken_runs(fed)
+            measured = {uid: self._measures(uid, trials, found, shaken) for uid in self.judge.uids}
+        if wrong := _disagreements(measured):
+            raise CntkEnvError(self._refusal(wrong))
+        return measured
+
+    def _refusal(self, wrong: dict[str, tuple[str, Measure]]) -> str:
+        uid = next((uid for uid in self.outputs if uid in wrong), next(iter(wrong)))
+        kind, measure = wrong[uid]
+        what = (
+            f"the output {self.interface.outputs[uid]['name']}"
+            if uid in self.outputs
+            else "an inner node"
         )
-    return trials
-
-
-def run_onnx(path: Path, trials: list[Trial], names: dict[str, str]) -> list[list[Any]]:
-    """The names are those of the inputs in ONNX, by uid."""
-    onnxruntime.set_default_logger_severity(4)
-    try:
-        session = onnxruntime.InferenceSession(str(path), providers=["CPUExecutionProvider"])
-        return [session.run(None, {names[k]: v for k, v in each.batch.items()}) for each in trials]
-    except Exception as error:  # its errors have no closer common class
-        raise CntkEnvError(f"onnxruntime cannot run the converted model: {error}") from None
-
-
-def _difference(found: Any, right: Any) -> float:
-    """CNTK adds and drops axes of size 1 in what it returns. NaN is equal only to NaN."""
-    if numpy.squeeze(found).shape != numpy.squeeze(right).shape:
-        return math.inf
-    found, right = (numpy.ravel(each).astype("float64") for each in (found, right))
-    differ = (found != right) & ~(numpy.isnan(found) & numpy.isnan(right))
-    return float(
-        numpy.nan_to_num(abs(found[differ] - right[differ]), nan=math.inf, posinf=math.inf).max(
-            initial=0
+        first = next(x for x in self.network.layers if wrong.keys() & self.network.outputs_of(x))
+        return (
+            f"nothing was written: on {kind} inputs, {what} differs from CNTK's by "
+            f"{measure.difference:.1e}, where --tolerance {self.tolerance:g} allows "
+            f"{measure.allowed:.1e}. The first node that differs is {first}"
         )
-    )
 
+    def _constant_outputs(self, measured: dict[str, dict[str, list[Measure]]]) -> list[str]:
+        """Gives those of the outputs that should follow the inputs, and were not seen to."""
+        return [
+            uid
+            for uid in self._outputs_that_matter()
+            if not any(each.is_telling for views in measured[uid].values() for each in views)
+        ]
 
-def differences(trials: list[Trial], found: list[list[Any]]) -> list[tuple[float, float]]:
-    """Gives each output's largest difference, as it is and as a part of its largest value."""
-    measured = []
-    for number in range(len(trials[0].right)):
-        rights = [trial.right[number] for trial in trials]
-        worst = max(
-            _difference(each[number], right) for each, right in zip(found, rights, strict=True)
+    def _outputs_that_matter(self) -> list[str]:
+        wanted = lean.predictions(self.network, self.interface.facts) or self.outputs
+        return [uid for uid in wanted if self.network.sources([uid], INPUT)]
+
+    def _require_numbers(self, trials: list[Trial]) -> None:
+        for uid, shown in self.interface.outputs.items():
+            if all(x.right[uid].size and numpy.isnan(x.right[uid]).all() for x in trials):
+                raise CntkEnvError(
+                    f"CNTK gives only NaN for {shown['name']}, so nothing can be proved. {ADVICE}"
+                )
+
+    def run(self, sample: Path | None) -> dict[str, Any]:
+        trials = (
+            self.judge.given_trials(sample) if sample else self.judge.random_trials(self.network)
         )
-        largest = max(float(abs(right[numpy.isfinite(right)]).max(initial=0)) for right in rights)
-        measured.append((worst, worst / max(largest, ROUNDING)))
-    return measured
-
-
-def require_numbers(trials: list[Trial]) -> None:
-    for outputs in zip(*(trial.right for trial in trials), strict=True):
-        if all(each.size and numpy.isnan(each).all() for each in outputs):
-            raise CntkEnvError(
-                "CNTK gives only NaN for an output, so nothing can be proved. "
-                "If the model needs certain inputs, give some with --sample"
+        self._require_numbers(trials)
+        measured = self._compare(trials)
+        if sample and self._constant_outputs(measured):  # as with a sample of one item
+            self.notes.append("The sample shows too little, so random inputs were compared too.")
+            trials += self.judge.random_trials(self.network)
+            measured = self._compare(trials)
+        if constant := self._constant_outputs(measured):
+            names = ", ".join(self.interface.outputs[uid]["name"] for uid in constant)
+            message = (
+                f"CNTK gave nearly the same {names} for all inputs, so the proof could not tell "
+                "the model from a constant. With --sample, give several inputs of the kind that "
+                "it was trained on"
             )
+            if constant == self._outputs_that_matter():
+                raise CntkEnvError(f"nothing was written: {message}")
+            self.notes.append(message + ".")
+        plain = [
+            views[0].difference
+            for uid in self.outputs
+            for kind, views in measured[uid].items()
+            if kind in (USUAL, GIVEN)
+        ]
+        return {
+            "max_difference": max(plain, default=0.0),
+            "comparisons": len(trials),
+            "inner_nodes": len(self.inner),
+        }
+
+
+def _disagreements(measured: dict[str, dict[str, list[Measure]]]) -> dict[str, tuple[str, Measure]]:
+    """Gives the values that differ, each with a kind of batch on which it does."""
+    found: dict[str, tuple[str, Measure]] = {}
+    for uid, by_kind in measured.items():
+        for kind, views in by_kind.items():
+            for each in (each for each in views if not each.agrees):
+                found.setdefault(uid, (kind, each))
+    return found

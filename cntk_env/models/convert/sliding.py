@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cntk_env.models.convert.builder import Dim
+from cntk_env.models.convert.graph import Dim
 
 ANY_SIZE = 10007  # stands in for a free size where the answer does not depend on it
 
@@ -54,8 +54,10 @@ def windows(attributes: dict[str, Any], kernel: Sequence[int], rank: int) -> lis
         return [*map(int, given + [otherwise] * rank)][:rank][::-1]
 
     sizes = [*kernel, *[1] * rank][:rank][::-1]
+    # Old files have -1 for the stride along the channels, which stands for all of them.
+    strides = [x if x >= 0 else size for x, size in zip(each("strides", 1), sizes, strict=True)]
     columns = (
-        each("strides", 1),
+        strides,
         each("dilation", 1),
         each("autoPadding", 0),
         each("lowerPad", 0),

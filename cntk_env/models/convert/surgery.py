@@ -13,8 +13,16 @@ import numpy
 from cntk_env.models.convert.arrays import from_numpy
 from cntk_env.models.convert.cudnn_weights import GATES, Piece, pieces
 from cntk_env.models.convert.sliding import are_plain, paddings, windows
-from cntk_env.models.dictionary import DTYPES, DYNAMIC, FLOAT16, FLOAT32, Axis, Count, Shape
-from cntk_env.models.network import CONSTANT, OPERATIONS, PLACEHOLDER, Function, Network, output_uid
+from cntk_env.models.dictionary import FLOAT16, FLOAT32, Axis, Count, Shape, dynamic_axes
+from cntk_env.models.network import (
+    CONSTANT,
+    OPERATIONS,
+    PLACEHOLDER,
+    Function,
+    Network,
+    new_variable,
+    output_uid,
+)
 
 
 class _Patch:
@@ -46,16 +54,7 @@ class _Patch:
         self.add(op, *inputs, uid=self.old.uid, **attributes)
 
     def variable(self, uid: str, kind: int, shape: Shape, **more: Any) -> str:
-        data_type = next(code for code, name in DTYPES.items() if name == self.facts["dtype"])
-        entry = {
-            "version": Count(1),
-            "type": "Variable",
-            "uid": uid,
-            "kind": Count(kind),
-            "shape": shape,
-        }
-        entry |= {"data_type": Count(data_type), "is_sparse": False, "needs_gradient": False}
-        self.variables.append(entry | {"dynamic_axis": []} | more)
+        self.variables.append(new_variable(uid, kind, shape, self.facts["dtype"], **more))
         return uid
 
     def constant(self, values: Any) -> str:
@@ -76,10 +75,7 @@ def _one_direction(patch: _Patch, x: str, flat: str, parts: list[Piece], delay: 
 
     def loop() -> tuple[str, str]:
         """Returns the uid that a later function is to have, and its value one step earlier."""
-        uid, dynamic = (
-            patch.new_uid("State"),
-            [Axis(DYNAMIC, axes[1]), Axis(DYNAMIC, axes[0], False)],
-        )
+        uid, dynamic = patch.new_uid("State"), dynamic_axes(axes)
         later = patch.variable(output_uid(uid), PLACEHOLDER, Shape([hidden]), dynamic_axis=dynamic)
         return uid, add(delay, later, patch.constant(numpy.zeros(hidden)), offset=Count(1))
 

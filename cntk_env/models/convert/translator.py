@@ -1,10 +1,11 @@
 """Keeps the ONNX tensor of each of CNTK's values, and translates one primitive at a time."""
 
-from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from cntk_env.models.convert import (  # noqa: F401  (they fill TRANSLATIONS)
+from cntk_env.models import time_axes
+from cntk_env.models.convert import (  # noqa: F401  (the ops_ modules fill TRANSLATIONS)
+    naming,
     ops_convolution,
     ops_crop,
     ops_cudnn,
@@ -16,9 +17,14 @@ from cntk_env.models.convert import (  # noqa: F401  (they fill TRANSLATIONS)
     ops_shapes,
 )
 from cntk_env.models.convert.arrays import as_numpy
-from cntk_env.models.convert.builder import Builder, Value
-from cntk_env.models.convert.call import TRANSLATIONS, Call, Unsupported
+from cntk_env.models.convert.builder import Builder
+from cntk_env.models.convert.call import TRANSLATIONS, Call
+from cntk_env.models.convert.graph import Unsupported, Value
 from cntk_env.models.network import Function, Network, output_uid
+from cntk_env.models.signature import Facts
+
+# ONNX has these only for a batch with no time axis.
+NEED_A_BATCH = {"Convolution", "Pooling", "Unpooling", "ROIPooling", "BatchNormalization"}
 
 
 def computed_in(dtype: str) -> str:
@@ -27,21 +33,12 @@ def computed_in(dtype: str) -> str:
 
 
 class Translator:
-    def __init__(self, network: Network, described: Any) -> None:
-        self.network, self.graph = network, Builder()
-        self.facts: dict[str, Any] = described["values"] | {
-            x["uid"]: x for x in described["inputs"]
-        }
+    def __init__(self, network: Network, facts: dict[str, Facts], graph: Builder) -> None:
+        self.network, self.facts, self.graph = network, facts, graph
         self.values: dict[str, Value] = {}
         self.inexact: set[str] = set()  # those that are right only where they are read
-        self.users: dict[str, set[Function | None]] = defaultdict(
-            set
-        )  # None for the model's outputs
-        for function in network.primitives:
-            for uid in network.operands(function):
-                self.users[uid].add(function)
-        for uid in network.outputs:
-            self.users[network.resolve(uid)].add(None)
+        self.titles, self.weights_titles = naming.of_primitives(network), naming.of_weights(network)
+        self._used_times = time_axes.users(network, facts)
 
     def expected(self, uid: str) -> Value:
         facts = self.facts[uid]
@@ -53,7 +50,8 @@ class Translator:
             if not array:
                 raise Unsupported(f"the model has no value for {uid}")
             values = as_numpy(array)
-            self.values[uid] = Value(self.graph.tensor(values), 0, values.shape, array.stored_as)
+            name = self.graph.constant(values, self.weights_titles[uid])
+            self.values[uid] = Value(name, 0, values.shape, array.stored_as)
         return self.values[uid]
 
     def operands(self, function: Function) -> list[Value | Any]:
@@ -67,29 +65,52 @@ class Translator:
         return found
 
     def begin(self, function: Function) -> None:
-        self.graph.label, self.graph.dtype = (
-            function.uid,
-            self.expected(output_uid(function.uid)).dtype,
-        )
+        self.graph.label = self.titles[function]
+        self.graph.dtype = self.expected(output_uid(function.uid)).dtype
 
-    def translate(self, function: Function, in_loop: bool = False) -> None:
+    def _is_folded(self, function: Function, inputs: list[Value]) -> bool:
+        """Tells whether to take its steps as one long batch. A run of such nodes reshapes once."""
+        if not time_axes.takes_each_step_alone(self.network, self.facts, function):
+            return False
+        has_begun = any(value.name in self.graph.folded for value in inputs)
+        is_idle = self.facts[output_uid(function.uid)]["axes"][1] not in self._used_times
+        return has_begun or is_idle or function.op in NEED_A_BATCH
+
+    def _results(self, function: Function, inputs: list[Value], most_lead: int) -> list[Value]:
+        lengths = next((value.lengths for value in inputs if value.lead == 2), None)
+        results = [
+            replace(x, lead=min(x.lead, most_lead), lengths=lengths if x.lead == 2 else None)
+            for x in map(self.expected, self.network.outputs_of(function))
+        ]
+        call = Call(function, inputs, results[0], self.network, self.facts)
+        made = TRANSLATIONS[function.op](self.graph, call)
+        return [
+            each if isinstance(each, Value) else replace(result, name=each)
+            for result, each in zip(
+                results, made if isinstance(made, list) else [made], strict=False
+            )
+        ]
+
+    def _folded_results(self, function: Function, inputs: list[Value]) -> list[Value]:
+        graph, like = self.graph, next(value for value in inputs if value.lead == 2)
+        batches = [
+            replace(x, name=graph.as_batch(x), lead=1, lengths=None) if x.lead else x
+            for x in inputs
+        ]
+        return [
+            replace(x, name=graph.from_batch(x.name, like, x.shape), lead=2, lengths=like.lengths)
+            for x in self._results(function, batches, most_lead=1)
+        ]
+
+    def translate(self, function: Function) -> None:
         if function.op not in TRANSLATIONS:
             raise Unsupported(
                 "it serves training alone. To leave it out, name other nodes after --outputs"
             )
         self.begin(function)
-        inputs, uids = self.operands(function), self.network.outputs_of(function)
-        lengths = next((value.lengths for value in inputs if value.lead == 2), None)
-        results = [
-            replace(x, lead=min(x.lead, 1))
-            if in_loop
-            else replace(x, lengths=lengths if x.lead == 2 else None)
-            for x in map(self.expected, uids)
-        ]
-        made = TRANSLATIONS[function.op](
-            self.graph, Call(function, inputs, results[0], self.network, self.facts)
-        )
-        for uid, result, each in zip(
-            uids, results, made if isinstance(made, list) else [made], strict=False
-        ):
-            self.values[uid] = each if isinstance(each, Value) else replace(result, name=each)
+        inputs = self.operands(function)
+        if not self.graph.is_in_loop and self._is_folded(function, inputs):
+            results = self._folded_results(function, inputs)
+        else:
+            results = self._results(function, inputs, most_lead=1 if self.graph.is_in_loop else 2)
+        self.values.update(zip(self.network.outputs_of(function), results, strict=True))

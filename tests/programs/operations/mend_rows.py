@@ -146,3 +146,11 @@ def of_windows_that_share_their_maximum(random):
     found = y.grad({values: numbers(random, 1, 1, 1, 4), known: image[None]}, [values])
     places = [start + image[0, 0, start : start + 3].argmax() for start in range(4)]
     require_close("the gradient", found.ravel(), factors[0, 0, places], 1e-6)
+
+
+@row("top_k")
+def among_equal_numbers(random):
+    values, k = random.randint(0, 3, (4, 9)).astype("float32"), pick(random, 2, 3, 5, 9)
+    y = cntk.top_k(cntk.input_variable(9), k)
+    first = numpy.argsort(-values, kind="mergesort")[:, :k]
+    require_close("the places", y.eval(values)[y.outputs[1]], first, 0)

@@ -243,6 +243,28 @@ def to_the_maxima(random):
 
 
 @row("roipooling")
+def of_boxes_that_leave_a_tall_image(random):
+    margin = 4
+
+    def regions(_, shape):
+        return numpy.zeros(shape) + [[-1, -1, 2, 2], [1, 5, 4, 8], [-4, 2, -1, 5], [-2, 4, 1, 7]]
+
+    def reference(x, boxes):
+        wide = numpy.pad(x, [(0, 0)] + [(margin, margin)] * 2, "constant", constant_values=-1e9)
+        parts = [
+            wide[:, top : bottom + 1, left : right + 1]
+            for left, top, right, bottom in boxes.astype(int) + margin
+        ]
+        maxima = numpy.array([windows(part, (2, 2), 2).max((3, 4)) for part in parts])
+        return numpy.where(maxima > -1e9, maxima, 0)
+
+    inputs = [(2, 8, 4), Input((4, 4), regions, False)]
+    return Case(
+        inputs, lambda x, boxes: cntk.roipooling(x, boxes, cntk.MAX_POOLING, (2, 2), 1), reference
+    )
+
+
+@row("roipooling")
 def of_two_regions(random):
     def regions(_, shape):  # left, top, right and bottom
         return numpy.zeros(shape) + [[0, 0, 3, 3], [2, 1, 5, 4]]

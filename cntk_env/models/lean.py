@@ -1,0 +1,71 @@
+"""Finds what a file to ship can do without: a loss, an unused time axis, one-hot rows."""
+
+from dataclasses import dataclass
+
+from cntk_env.errors import CntkEnvError
+from cntk_env.models import pruning, time_axes
+from cntk_env.models.network import INPUT, PARAMETER, Function, Network
+from cntk_env.models.signature import Facts
+
+LOSSES = {"CrossEntropyWithSoftmax", "ClassificationError", "SquaredError", "Logistic", "NDCG"}
+LOSSES |= {"BinaryCrossEntropy", "WeightedBinaryCrossEntropy", "LambdaRank", "EditDistanceError"}
+TRAINERS_SUMS = ("aggregateLoss", "aggregateEvalMetric")  # a checkpoint has these outputs
+
+
+@dataclass(frozen=True)
+class Lean:
+    outputs: list[str]  # the names of those to keep; none if there is no loss to drop
+    has_unused_time: bool
+    one_hot_inputs: list[str]  # by uid
+
+
+def _losses(network: Network) -> list[Function]:
+    sums = [layer for layer in network.layers if layer.name in TRAINERS_SUMS]
+    summed = {network.maker(uid) for layer in sums for uid in layer.entry["inputs"]}
+    return [x for x in network.layers if x.layer in LOSSES or x in sums or x in summed]
+
+
+def predictions(network: Network, facts: dict[str, Facts]) -> list[str]:
+    """Gives the outputs that are no loss or metric."""
+    losses = set(_losses(network))
+    return [
+        uid
+        for uid in network.outputs
+        if losses.isdisjoint(network.reached([uid], enter_blocks=False))
+        and (facts[uid]["axes"] or not losses)
+    ]
+
+
+def _scored(network: Network) -> list[str]:
+    """Gives what the first loss compares with the labels."""
+    operands = _losses(network)[0].entry["inputs"]
+    return [uid for uid in operands if network.maker(uid) and network.sources([uid], PARAMETER)]
+
+
+def _name_for(network: Network, uid: str) -> str:
+    """Gives the plainest name that --outputs takes for it."""
+    maker = network.maker(uid)
+    printed = [name for name, each in pruning.printed_names(network).items() if each == uid]
+    for name in [*printed, maker.name if maker else ""]:
+        try:
+            if not name.startswith("-") and pruning.find_nodes(network, [name]) == [uid]:
+                return name
+        except CntkEnvError:  # several nodes have that name, or this one has none
+            continue
+    return uid
+
+
+def _is_one_hot(network: Network, facts: Facts) -> bool:
+    users = [layer.layer for layer in network.layers if facts["uid"] in layer.entry["inputs"]]
+    is_vector = len(facts["shape"]) == 1 and (facts["shape"][0] or 0) > 1
+    return is_vector and (facts["is_sparse"] or "Embedding" in users)
+
+
+def leanest(whole: Network, network: Network, facts: dict[str, Facts]) -> Lean:
+    """The network is the part of the whole one that is being exported."""
+    wanted, names = predictions(network, facts) or _scored(network), []
+    if wanted and wanted != network.outputs:
+        network, names = pruning.pruned(network, wanted), [_name_for(whole, x) for x in wanted]
+    inputs = [facts[each["uid"]] for each in network.of_kind(INPUT)]
+    one_hot = [each["uid"] for each in inputs if _is_one_hot(network, each)]
+    return Lean(names, bool(time_axes.unused(network, facts, inputs)), one_hot)

@@ -1,0 +1,97 @@
+"""in_runtime.py RUNTIME FILE.onnx ANSWERS.npz ...: runs each pair, and holds it to CNTK's answers.
+
+For each file it prints "ok", or what went wrong. record_answers.py makes the answers.
+"""
+
+import json
+import os
+import sys
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+sys.modules["openvino.tools.ovc"] = None  # importing it would send a report to Intel
+
+import numpy  # noqa: E402
+
+
+def with_onnxruntime(path, arrays, lengths):
+    import onnxruntime
+
+    session = onnxruntime.InferenceSession(path)
+    fed = {each.name: array for each, array in zip(session.get_inputs(), arrays)}
+    fed.update((each.name, lengths) for each in session.get_overridable_initializers())
+    return session.run(None, fed)
+
+
+def names_in(path):
+    import onnx
+
+    graph = onnx.load(path).graph
+    return [each.name for each in graph.input], [each.name for each in graph.output]
+
+
+def with_opencv(path, arrays, _):
+    import cv2
+
+    network, (inputs, outputs) = cv2.dnn.readNetFromONNX(path), names_in(path)
+    for name, array in zip(inputs, arrays):
+        network.setInput(array.astype("float32"), name)
+    return network.forward(outputs)
+
+
+def with_openvino(path, arrays, _):
+    import openvino
+
+    model = openvino.Core().compile_model(path, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    return model(arrays).to_tuple()
+
+
+def with_pytorch(path, arrays, _):
+    """One small step down the gradient must lower a loss, and every parameter must take part."""
+    import onnx2torch
+    import torch
+
+    model = onnx2torch.convert(path).eval()
+
+    def outputs():
+        found = model(*map(torch.from_numpy, arrays))
+        return [found] if torch.is_tensor(found) else found
+
+    def loss():
+        return sum((each.double() - 1).square().mean() for each in outputs())
+
+    predicted, before = [each.detach().numpy().copy() for each in outputs()], loss()
+    before.backward()
+    assert all(each.grad is not None for each in model.parameters()), "a weight has no gradient"
+    torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+    torch.optim.SGD(model.parameters(), 0.001).step()
+    assert loss() < before, "the loss did not fall"
+    return predicted
+
+
+def judge(run, path, answers):
+    arrays = [answers[f"input {n}"] for n in range(sum("input" in name for name in answers))]
+    for place, found in enumerate(run(path, arrays, answers["lengths"])):
+        rights = [answers[f"output {place} {n}"] for n in range(len(answers["lengths"]))]
+        scale = max(abs(right).max() for right in rights)
+        if not numpy.ndim(found):  # a sum over the batch
+            found, rights = [found], [sum(rights)]
+        assert len(found) == len(rights), f"output {place} has the shape {found.shape}"
+        for item, right in zip(map(numpy.ravel, found), rights):
+            padded = numpy.pad(right, (0, len(item) - len(right)))
+            numpy.testing.assert_allclose(item, padded, 1e-3, 1e-4 * scale, equal_nan=False)
+
+
+def main(runtime, *paths):
+    results = {}
+    for path, answers in zip(paths[::2], paths[1::2]):
+        name = os.path.splitext(os.path.basename(path))[0]
+        try:
+            judge(globals()["with_" + runtime], path, dict(numpy.load(answers)))
+            results[name] = "ok"
+        except Exception as error:
+            results[name] = " ".join(str(error).split())[:600]
+    print(json.dumps(results))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
