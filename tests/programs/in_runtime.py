@@ -60,6 +60,8 @@ def with_pytorch(path, arrays, _):
         return sum((each.double() - 1).square().mean() for each in outputs())
 
     predicted, before = [each.detach().numpy().copy() for each in outputs()], loss()
+    if not list(model.parameters()):
+        return predicted
     before.backward()
     assert all(each.grad is not None for each in model.parameters()), "a weight has no gradient"
     torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
@@ -73,10 +75,9 @@ def judge(run, path, answers):
     for place, found in enumerate(run(path, arrays, answers["lengths"])):
         rights = [answers[f"output {place} {n}"] for n in range(len(answers["lengths"]))]
         scale = max(abs(right).max() for right in rights)
-        if not numpy.ndim(found):  # a sum over the batch
-            found, rights = [found], [sum(rights)]
-        assert len(found) == len(rights), f"output {place} has the shape {found.shape}"
-        for item, right in zip(map(numpy.ravel, found), rights):
+        if numpy.size(found) == 1:  # a sum over the batch
+            rights = [sum(rights)]
+        for item, right in zip(numpy.reshape(found, (len(rights), -1)), rights):
             padded = numpy.pad(right, (0, len(item) - len(right)))
             numpy.testing.assert_allclose(item, padded, 1e-3, 1e-4 * scale, equal_nan=False)
 

@@ -1,4 +1,4 @@
-"""record_answers.py FILE...: saves in FILE.npz some inputs, and what CNTK gives for each item alone.
+"""record_answers.py FILE...: saves in FILE.npz some inputs, and CNTK's answer for each item alone.
 
 It shares no code with the exporter's proof. Sequences are padded with a number that would show.
 """

@@ -5,7 +5,6 @@ Every tensor has CNTK's dynamic axes first: the batch, and then the time of a se
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy
@@ -19,19 +18,11 @@ def product(sizes: Sequence[Dim]) -> Dim:
     return math.prod(sizes)
 
 
-@dataclass(frozen=True)
-class OneHot:
-    """Says where the 1 stands in each row of a tensor, which then need not be computed."""
-
-    places: str  # int64, and never negative
-    is_empty: str  # for each row, whether it has no 1 at all
-
-
 class Builder(Graph):
     def __init__(self, operator_set: int) -> None:
         super().__init__(operator_set)
         # By the name of a tensor:
-        self.one_hots: dict[str, OneHot] = {}
+        self.ids: dict[str, str] = {}  # where the 1 stands in each row, or -1 if there is none
         self.folded: dict[str, str] = {}  # the same sequences, with their steps as one long batch
         self.timed: dict[str, str] = {}  # for some lengths, a tensor with that batch and time
         self._unreshaped: dict[str, tuple[str, int]] = {}  # its source, and the axes kept in front
@@ -66,8 +57,8 @@ class Builder(Graph):
         """Makes a vector of each sample."""
         if value.rank == 1:
             return value.name
-        if value.lead == 1 and not value.rank:
-            return self.unsqueeze(value, [1])
+        if not value.rank:
+            return self.unsqueeze(value, [value.lead])
         return self.reshape(value, value.lead, [product(self.sizes(value))])
 
     def unsqueeze(self, given: Any, axes: Sequence[int]) -> str:
@@ -78,6 +69,10 @@ class Builder(Graph):
 
     def slice(self, given: Any, axis: int, start: Dim, end: Dim, step: int = 1) -> str:
         return self.op("Slice", given, [start], [end], [axis], [step])
+
+    def pad(self, given: Any, pads: list[Dim], filling: float = 0) -> str:
+        """OpenCV takes no filling that another node reads too, so each gets its own."""
+        return self.op("Pad", given, pads, numpy.array(filling, self.dtype))
 
     def count_to(self, end: Dim) -> str:
         if isinstance(end, int):
@@ -100,10 +95,8 @@ class Builder(Graph):
         if value.name in self.folded:
             return self.folded[value.name]
         name = self.op("Reshape", value, [-1, *self.sizes(value)])
-        if hot := self.one_hots.get(value.name):
-            sizes = [-1, *self.sizes(value)[:-1]]
-            parts = (self.op("Reshape", each, sizes) for each in (hot.places, hot.is_empty))
-            self.one_hots[name] = OneHot(*parts)
+        if ids := self.ids.get(value.name):
+            self.ids[name] = self.op("Reshape", ids, [-1, *self.sizes(value)[:-1]])
         return name
 
     def from_batch(self, name: str, like: Value, shape: tuple[int | None, ...]) -> str:
@@ -115,10 +108,10 @@ class Builder(Graph):
         self.folded[unfolded] = name
         return unfolded
 
-    def one_hot(self, ids: str, rank: int, classes: int, hot: OneHot) -> str:
-        """The int64 ids have that rank. ONNX's OneHot would count a negative one from the end."""
+    def one_hot(self, ids: str, rank: int, classes: int) -> str:
+        """The int64 ids have that rank. Most users of the rows read the ids, and spare them."""
         name = self.cast(self.op("Equal", self.unsqueeze(ids, [rank]), self.count_to(classes)))
-        self.one_hots[name] = hot
+        self.ids[name] = ids
         return name
 
     def is_within(self, sequence: Value, rank: int) -> str:

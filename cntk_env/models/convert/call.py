@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from cntk_env.models.convert.builder import Builder
 from cntk_env.models.convert.graph import Value
@@ -40,12 +40,13 @@ def place_of(axis: Axis, rank: int) -> int:
 
 
 # It returns the result's name; or a Value, if that differs from `result`; or a list of names.
-Translation = Callable[[Builder, Call], str | Value | list[str]]
-TRANSLATIONS: dict[str, Translation] = {}
+Rule = Callable[[Builder, Call], str | Value | list[str]]
+Registered = TypeVar("Registered", bound=Rule)
+TRANSLATIONS: dict[str, Rule] = {}
 
 
-def translates(*operations: str) -> Callable[[Translation], Translation]:
-    def register(translation: Translation) -> Translation:
+def translates(*operations: str) -> Callable[[Registered], Registered]:
+    def register(translation: Registered) -> Registered:
         TRANSLATIONS.update(dict.fromkeys(operations, translation))
         return translation
 

@@ -16,7 +16,8 @@ from cntk_env.models.convert.constants import REARRANGEMENTS
 # onnxruntime has these only for float32, or had in its release 1.16.
 LACK_FLOAT64 = {"Conv", "ConvTranspose", "AveragePool", "MaxRoiPool", "LSTM", "GRU", "RNN", "Elu"}
 LACK_FLOAT64 |= {"Softplus", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Atanh"}
-LENGTHS_OPERAND = 4  # of LSTM, GRU and RNN: the only operand of those that is an integer
+LACK_FLOAT64 |= {"ReduceProd"}
+INTEGER_OPERANDS = {"LSTM": 4, "GRU": 4, "RNN": 4, "ReduceProd": 1}  # their places, in those
 
 
 class Unsupported(Exception):
@@ -125,10 +126,22 @@ class Graph:
             self._literals[key] = self.constant(numpy.array(given, key[1]), key[0].replace(" ", ""))
         return self._literals[key]
 
+    def _undone(self, op: str, inputs: list[str], attributes: dict[str, Any]) -> str | None:
+        """Gives the tensor that this node would only make again, by undoing the node before it."""
+        before = self.makers.get(inputs[0])
+        if before and {op, before.op} == {"Squeeze", "Unsqueeze"} and inputs[1] == before.inputs[1]:
+            return before.inputs[0]
+        if before and op == before.op == "Transpose":
+            order = [before.attributes["perm"][axis] for axis in attributes["perm"]]
+            return before.inputs[0] if order == sorted(order) else None
+        return None
+
     def _add(self, op: str, count: int, inputs: list[str], attributes: dict[str, Any]) -> list[str]:
         if op in REARRANGEMENTS and all(name in self.arrays for name in inputs):
             array = REARRANGEMENTS[op](*(self.arrays[name] for name in inputs), **attributes)
             return [self.constant(array, self.titles[inputs[0]])]
+        if source := self._undone(op, inputs, attributes):
+            return [source]
         outputs = [self.new_tensor(f"{self.label}/{op}") for _ in range(count)]
         self.nodes.append(Node(op, inputs, outputs, attributes))
         self.makers |= dict.fromkeys(outputs, self.nodes[-1])
@@ -139,7 +152,7 @@ class Graph:
         is_narrowed = self.dtype == "float64" and op in LACK_FLOAT64
         if is_narrowed:
             inputs = [
-                self.cast(name, "float32") if name and place != LENGTHS_OPERAND else name
+                self.cast(name, "float32") if name and place != INTEGER_OPERANDS.get(op) else name
                 for place, name in enumerate(inputs)
             ]
         key = repr((op, count, inputs, attributes))

@@ -1,6 +1,7 @@
 """A loop through delays becomes ONNX's LSTM or GRU if it is one, and otherwise a Scan."""
 
 from dataclasses import replace
+from statistics import mode
 
 import numpy
 
@@ -62,10 +63,14 @@ class Loop:
         expected = self.translator.expected(uid)
         self.translator.values[uid] = replace(expected, name=name, lengths=self.like.lengths)
 
-    def translate(self) -> None:
+    def _begin(self) -> None:
+        """The loop goes by the name of the layer that has most of its nodes."""
         self.translator.begin(self.delays[0])
-        values, one_hots = self.translator.values, self.graph.one_hots
-        looked_up = {uid for uid, value in values.items() if value.name in one_hots}
+        self.graph.label = mode(self.translator.titles[each] for each in self.functions)
+
+    def translate(self) -> None:
+        self._begin()
+        looked_up = {uid for uid, x in self.translator.values.items() if x.name in self.graph.ids}
         facts = self.translator.facts
         cell = cells.recognise(self.network, facts, self.functions, self.delays, looked_up)
         if not (cell and self._as_cell(cell)):
@@ -192,7 +197,7 @@ class Loop:
             for uid in self.network.outputs_of(function):
                 del translator.values[uid]
         translator.values |= outer
-        translator.begin(self.delays[0])
+        self._begin()
         body = Body(nodes, [*given, *steps.values()], results)
         operands = [starts[delay] for delay, chain in chains.items() for _ in chain]
         operands += [self._in_its_order(value.name) for value in outer.values()]

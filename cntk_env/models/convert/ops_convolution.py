@@ -1,8 +1,9 @@
 """Convolution. CNTK slides its kernel along every axis, the channels' too."""
 
 from dataclasses import replace
+from typing import Any
 
-from cntk_env.models.convert.builder import Builder, product
+from cntk_env.models.convert.builder import END, Builder, product
 from cntk_env.models.convert.call import Call, translates
 from cntk_env.models.convert.graph import Dim, Size, Unsupported
 from cntk_env.models.convert.sliding import ANY_SIZE, Window, are_plain, paddings, windows
@@ -26,7 +27,16 @@ def _spans_the_channels(window: Window, channels: Dim, groups: int) -> bool:
 def padded(graph: Builder, images: str, pads: list[Dim], filling: float = 0) -> str:
     """The pads are for the axes after the channels. A negative one cuts."""
     half = len(pads) // 2
-    return graph.op("Pad", images, [0, 0, *pads[:half], 0, 0, *pads[half:]], float(filling))
+    return graph.pad(images, [0, 0, *pads[:half], 0, 0, *pads[half:]], filling)
+
+
+def _cut(graph: Builder, images: str, cuts: list[tuple[Any, Any]]) -> str:
+    """Takes that much off both ends of each axis after the channels. What is negative is added."""
+    for axis, (before, after) in enumerate(cuts, 2):
+        if max(before, after) > 0:
+            images = graph.slice(images, axis, max(before, 0), -after if after > 0 else END)
+    pads: list[Dim] = [max(-cut[side], 0) for side in (0, 1) for cut in cuts]
+    return padded(graph, images, pads) if any(pads) else images
 
 
 def _forward(graph: Builder, call: Call) -> str:
@@ -69,17 +79,20 @@ def _transposed(graph: Builder, call: Call) -> str:
         images = graph.reshape(images, 1, [maps, (x.shape[0] or 0) // maps, *graph.sizes(x)[1:]])
     weights = graph.reshape(kernels, 0, [maps, *[1] * (not is_usual), *(w.kernel for w in along)])
 
-    along, cuts = along[is_usual:], []
+    along, cuts = along[is_usual:], list[tuple[Any, Any]]()
     for window, size in zip(along, call.result.shape[is_usual:], strict=True):
         size = size or (ANY_SIZE - 1) * window.stride + (1 if window.is_padded else window.reach)
         before = window.padding(size)[0]
         cuts.append(
             (before, (window.count(size) - 1) * window.stride + window.reach - size - before)
         )
-    pads = [cut[side] for side in (0, 1) for cut in cuts]
-    options = {"pads": pads} if are_plain(pads) else {}
+    # Other runtimes cut only as much from the end as from the start, and can then add a little.
+    pads, added = [before for before, _ in cuts] * 2, [before - after for before, after in cuts]
+    is_plain = are_plain(pads) and are_plain(added)
+    is_plain = is_plain and all(more < w.stride for more, w in zip(added, along, strict=True))
+    options = {"pads": pads, "output_padding": added} if is_plain else {}
     name = graph.op("ConvTranspose", images, weights, **options, **_slide(along))
-    name = name if options else padded(graph, name, [0 - size for size in pads])
+    name = name if is_plain else _cut(graph, name, cuts)
     return graph.from_batch(name if is_usual else graph.squeeze(name, [1]), x, call.result.shape)
 
 

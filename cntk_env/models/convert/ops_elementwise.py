@@ -12,6 +12,8 @@ RENAMED |= {"Minus": "Sub", "ElementTimes": "Mul"}
 SAME_NAME = "Tanh Exp Floor Abs Sin Cos Tan Asin Acos Atan Sinh Cosh Asinh Atanh".split()  # noqa: SIM905
 COMPARISONS = {"Equal": "Equal", "Less": "Less", "Greater": "Greater"}
 COMPARISONS |= {"LessEqual": "LessOrEqual", "GreaterEqual": "GreaterOrEqual"}
+ARITHMETIC = {*RENAMED, *SAME_NAME, *COMPARISONS, "NotEqual", "Plus", "Sigmoid", "StableSigmoid"}
+ARITHMETIC |= {"Log", "Sqrt", "Reciprocal", "Pow", "LogPlus", "Clip", "Select"}
 UNCHANGED = ("NoOp", "Pass", "StopGradient", "Dropout")
 SMALLEST_LOGGED, LOG_OF_LESS = 1e-37, -85.1  # CNTK's own
 

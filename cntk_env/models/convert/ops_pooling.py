@@ -2,11 +2,15 @@
 
 import math
 from dataclasses import replace
+from typing import Any
+
+import numpy
 
 from cntk_env.models.convert.builder import Builder, product
 from cntk_env.models.convert.call import Call, translates
-from cntk_env.models.convert.graph import Dim, Unsupported
+from cntk_env.models.convert.graph import Dim, Unsupported, Value
 from cntk_env.models.convert.ops_convolution import padded
+from cntk_env.models.convert.ops_reductions import hardmax
 from cntk_env.models.convert.sliding import ANY_SIZE, Window, are_plain, paddings, windows
 
 MAX = 0
@@ -22,10 +26,24 @@ def _fit_the_window(pads: list[Dim], along: list[Window]) -> bool:
     return are_plain(pads) and all(pad < w.kernel for pad, w in zip(pads, along * 2, strict=True))  # type: ignore[operator]
 
 
+def _shares_inside(graph: Builder, along: list[Window], sizes: list[Dim], pads: list[Dim]) -> Any:
+    """Gives the part of each window that lies inside the image."""
+    shares = numpy.ones((1, 1), graph.dtype)
+    for window, size, before in zip(along, sizes, pads, strict=False):
+        if not isinstance(size, int):
+            real = padded(graph, graph.op("Expand", 1.0, [1, 1, *sizes]), pads)
+            return graph.op("AveragePool", real, **_options(along))
+        starts = numpy.arange(window.count(size)) * window.stride - before
+        inside = (starts + window.kernel).clip(0, size) - starts.clip(0, size)
+        shares = numpy.multiply.outer(shares, inside / window.kernel)
+    return shares.astype(graph.dtype)
+
+
 def _pool(graph: Builder, call: Call, images: str, along: list[Window], sizes: list[Dim]) -> str:
     pads, counts_padding = paddings(along, sizes), bool(call.get("includePad"))
     is_max, options = call["poolingType"] == MAX, _options(along)
-    if _fit_the_window(pads, along):
+    is_even = pads[: len(along)] == pads[len(along) :]  # PyTorch averages in no other way
+    if _fit_the_window(pads, along) and (is_max or is_even):
         more = {} if is_max else {"count_include_pad": int(counts_padding)}
         return graph.op(
             "MaxPool" if is_max else "AveragePool", images, pads=pads, **options, **more
@@ -35,8 +53,7 @@ def _pool(graph: Builder, call: Call, images: str, along: list[Window], sizes: l
     means = graph.op("AveragePool", padded(graph, images, pads), **options)
     if counts_padding:
         return means
-    real = padded(graph, graph.op("Expand", 1.0, [1, 1, *sizes]), pads)
-    return graph.op("Div", means, graph.op("AveragePool", real, **options))
+    return graph.op("Div", means, _shares_inside(graph, along, sizes, pads))
 
 
 def _is_idle(window: Window) -> bool:
@@ -71,6 +88,21 @@ def pooling(graph: Builder, call: Call) -> str:
     return graph.from_batch(graph.reshape(name, 1, sizes), x, shape)
 
 
+def _unpool_tiles(graph: Builder, values: Value, source: Value, along: list[Window]) -> str:
+    """This is for windows that tile an image. Other runtimes lack what the general way needs."""
+    (channels, *counts), kernel = graph.sizes(values), [window.kernel for window in along]
+    rows, columns = product([channels, counts[0]]), counts[1]
+    tiles = graph.reshape(graph.as_batch(source), 1, [rows, kernel[0], columns, kernel[1]])
+    order = [0, 1, 3, 2, 4]
+    tiles = graph.reshape(
+        graph.op("Transpose", tiles, perm=order), 1, [rows * columns, product(kernel)]
+    )
+    is_best = hardmax(graph, Value(tiles, 2, (math.prod(kernel),), source.dtype))
+    placed = graph.op("Mul", is_best, graph.reshape(graph.as_batch(values), 1, [rows * columns, 1]))
+    placed = graph.op("Transpose", graph.reshape(placed, 1, [rows, columns, *kernel]), perm=order)
+    return graph.from_batch(graph.reshape(placed, 1, graph.sizes(source)), source, source.shape)
+
+
 @translates("Unpooling")
 def unpooling(graph: Builder, call: Call) -> str:
     """Each value goes to where the pooling found its maximum."""
@@ -81,6 +113,12 @@ def unpooling(graph: Builder, call: Call) -> str:
     if len(along) > MOST_AXES:
         raise Unsupported(f"it works along more than {MOST_AXES} axes")
     pads, images = paddings(along, sizes), graph.as_batch(source)
+    pairs = zip(along, sizes, strict=True)
+    are_tiles = all(
+        isinstance(n, int) and w.count(n) * w.kernel == n and w.kernel == w.stride for w, n in pairs
+    )
+    if are_tiles and has_channels and len(along) == 2 and not any(pads):
+        return _unpool_tiles(graph, values, source, along)
     images = padded(graph, graph.unsqueeze(images, [] if has_channels else [1]), pads, -math.inf)
     _, places = graph.ops("MaxPool", 2, images, **_options(along))
     zeros = graph.op("Expand", 0.0, graph.unsqueeze(graph.op("Size", images), [0]))

@@ -2,25 +2,25 @@
 
 from dataclasses import replace
 
-from cntk_env.models.convert.builder import Builder, OneHot, product
+from cntk_env.models.convert.builder import Builder, product
 from cntk_env.models.convert.call import Call, translates
 from cntk_env.models.convert.graph import Value
 
 LEAST_EPSILON_OF_CUDNN = 1e-5
 
 
-def _looked_up(graph: Builder, hot: OneHot, rank: int, table: Value) -> str:
-    """Gives the product of one-hot rows with a table. The rows' places have that rank."""
-    is_empty = graph.unsqueeze(hot.is_empty, range(rank, rank + table.rank - 1))
-    return graph.op("Where", is_empty, 0.0, graph.op("Gather", table, hot.places))
+def _looked_up(graph: Builder, ids: str, rank: int, table: Value) -> str:
+    """Gives the product of one-hot rows with a table. The ids have that rank."""
+    is_empty = graph.op("Less", graph.unsqueeze(ids, range(rank, rank + table.rank - 1)), 0)
+    return graph.op("Where", is_empty, 0.0, graph.op("Gather", table, graph.op("Max", ids, 0)))
 
 
 def _times(graph: Builder, call: Call, x: Value, weights: Value, output_rank: int) -> str:
     """The last axes of x meet the first of the weights, of which that many are left over."""
     kept = call.result.rank - output_rank
     meets_one_axis = not weights.lead and weights.rank - output_rank == x.rank - kept == 1
-    if meets_one_axis and (hot := graph.one_hots.get(x.name)):
-        return _looked_up(graph, hot, x.lead + kept, weights)
+    if meets_one_axis and (ids := graph.ids.get(x.name)):
+        return _looked_up(graph, ids, x.lead + kept, weights)
     if (x.lead, weights.lead, kept) == (1, 0, 0):  # a dense layer, which PyTorch knows as a Gemm
         sizes = graph.sizes(weights)
         rows, columns = sizes[: weights.rank - output_rank], sizes[weights.rank - output_rank :]
@@ -52,6 +52,8 @@ def times(graph: Builder, call: Call) -> str:
 @translates("TransposeTimes")
 def times_transposed(graph: Builder, call: Call) -> str:
     weights, x = call.inputs
+    if (weights.lead, weights.shape) == (x.lead, x.shape) and x.rank == call.result.rank == 1:
+        return graph.reduce("ReduceSum", graph.op("Mul", x, weights), [x.lead])
     lead, (rows, columns) = weights.lead, (1, 1, *weights.shape)[-2:]
     order = [*range(lead), lead + 1, lead]
     name = graph.op("Transpose", graph.aligned(weights, lead, 2), perm=order)

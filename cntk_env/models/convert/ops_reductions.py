@@ -59,7 +59,7 @@ def reduce(graph: Builder, call: Call) -> str:
     return graph.squeeze(name, dynamic + (static if call.result.rank < x.rank else []))
 
 
-def _hardmax(graph: Builder, x: Value) -> str:
+def hardmax(graph: Builder, x: Value) -> str:
     """Few runtimes have ONNX's own."""
     best = graph.op("ArgMax", graph.flat(x), axis=x.lead)
     return graph.cast(graph.op("Equal", best, graph.count_to(product(graph.sizes(x)))))
@@ -68,7 +68,7 @@ def _hardmax(graph: Builder, x: Value) -> str:
 @translates("Softmax", "LogSoftmax", "Hardmax")
 def over_the_sample(graph: Builder, call: Call) -> str:
     (x,), op = call.inputs, call.function.op
-    name = _hardmax(graph, x) if op == "Hardmax" else graph.op(op, graph.flat(x), axis=x.lead)
+    name = hardmax(graph, x) if op == "Hardmax" else graph.op(op, graph.flat(x), axis=x.lead)
     return name if x.rank == 1 else graph.reshape(name, x.lead, graph.sizes(x))
 
 
@@ -82,16 +82,18 @@ def _sum(graph: Builder, name: str) -> str:
     return graph.op("ReduceSum", name, [-1], keepdims=0)
 
 
-def _cosine(graph: Builder, a: str, b: str) -> str:
-    both, first, second = (_sum(graph, graph.op("Mul", *pair)) for pair in ((a, b), (a, a), (b, b)))
+def _cosine(graph: Builder, a: str, b: str, axis: int) -> str:
+    pairs = (a, b), (a, a), (b, b)
+    both, first, second = (graph.reduce("ReduceSum", graph.op("Mul", *x), [axis]) for x in pairs)
     lengths = graph.op("Mul", graph.op("Sqrt", first), graph.op("Sqrt", second))
-    return graph.op("Where", graph.op("Equal", lengths, 0.0), 0.0, graph.op("Div", both, lengths))
+    name = graph.op("Where", graph.op("Equal", lengths, 0.0), 0.0, graph.op("Div", both, lengths))
+    return graph.squeeze(name, [axis])
 
 
 @translates("CosDistance")
 def cosine(graph: Builder, call: Call) -> str:
     a, b = map(graph.flat, call.inputs)
-    return _cosine(graph, a, b)
+    return _cosine(graph, a, b, call.result.lead)
 
 
 def _scalar(call: Call, operand: int) -> int:
@@ -110,7 +112,7 @@ def cosine_with_others(graph: Builder, call: Call) -> str:
     distances = [0, *range(shift, shift + _scalar(call, 3))]
     places = graph.op("Add", graph.unsqueeze(graph.count_to(batch), [1]), distances)
     others = graph.op("Gather", graph.flat(b), graph.op("Mod", places, batch.name))
-    return _cosine(graph, graph.unsqueeze(graph.flat(a), [1]), others)
+    return _cosine(graph, graph.unsqueeze(graph.flat(a), [1]), others, 2)
 
 
 # The losses that models of CNTK 1 have. Each gives one number for the whole batch.

@@ -146,3 +146,24 @@ def to_sequence(graph: Builder, call: Call) -> Value:
         lengths = graph.cast(graph.reshape(more[0], 1, []), "int64")
         longest = Size(graph, graph.op("ReduceMax", lengths))
     return replace(call.result, name=graph.slice(x, 1, 0, longest), lengths=lengths)
+
+
+def only_moves_steps(call: Call) -> bool:
+    """Tells whether each step of the result is one of the first operand's, or all zeros."""
+    if call.function.op not in DELAYS:
+        return call.function.op == "GatherPacked"
+    state = call.network.array(call.operands[1])
+    return bool(state and not as_numpy(state).any())
+
+
+def moved_ids(graph: Builder, call: Call) -> Value:
+    """Does to the ids of one-hot rows what such a call would do to the rows."""
+    (rows, other), shape = call.inputs, call.result.shape[:-1]
+    ids = replace(rows, name=graph.cast(graph.ids[rows.name]), shape=shape)
+    if call.function.op in DELAYS:
+        none = Value(graph.tensor(-1.0), 0, (), graph.dtype)
+        moved = replace(call.result, name=delay(graph, replace(call, inputs=[ids, none])))
+    else:
+        moved = pick_steps(graph, replace(call, inputs=[ids, other]))
+    rank, classes = moved.lead + len(shape), rows.shape[-1] or 0
+    return replace(moved, name=graph.one_hot(graph.cast(moved, "int64"), rank, classes))

@@ -2,7 +2,7 @@
 
 import numpy
 
-from cntk_env.models.convert.builder import END, Builder, OneHot
+from cntk_env.models.convert.builder import END, Builder
 from cntk_env.models.convert.call import Call, place_of, translates
 
 CONSTANT, REFLECTED, MIRRORED = range(3)  # the kinds of padding
@@ -82,7 +82,7 @@ def pad(graph: Builder, call: Call) -> str:
         [0] * x.lead + [*map(int, call[end][::-1])] for end in ("paddingHead", "paddingFoot")
     )
     if call["paddingMode"] == CONSTANT:
-        return graph.op("Pad", x, before + after, float(call["paddingConstantValue"]))
+        return graph.pad(x, [*before, *after], call["paddingConstantValue"])
     name, edge = x.name, int(call["paddingMode"] == REFLECTED)  # only a mirror repeats the edge
     for axis, (head, foot) in enumerate(zip(before, after, strict=True)):
         parts = [graph.slice(name, axis, head - 1 + edge, 0 if edge else -END, -1)] if head else []
@@ -103,7 +103,7 @@ def one_hot(graph: Builder, call: Call) -> str:
             "Or", graph.op("Less", x, 0.0), graph.op("GreaterOrEqual", x, float(count))
         )
         ids = graph.cast(graph.op("Where", is_empty, -1.0, x), "int64")
-        return graph.one_hot(ids, x.lead + x.rank, count, OneHot(graph.op("Max", ids, 0), is_empty))
+        return graph.one_hot(ids, x.lead + x.rank, count)
     classes = numpy.arange(count, dtype=x.dtype).reshape(-1, *[1] * (rank - 1 - axis))
     indices = graph.unsqueeze(graph.op("Floor", x), [x.lead + axis])
     return graph.cast(graph.op("Equal", indices, classes))

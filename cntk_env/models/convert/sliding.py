@@ -30,8 +30,8 @@ class Window:
 
     def padding(self, size: Dim) -> tuple[Dim, Dim]:
         """Gives what it needs before and after. What is negative is never looked at."""
-        if not isinstance(size, int) and self.stride == 1:
-            size = ANY_SIZE
+        if not isinstance(size, int) and self.stride <= 1 + self.is_padded:
+            size = ANY_SIZE  # which is odd, and so needs the most padding at a stride of 2
         if not isinstance(size, int) and not self.is_padded and not self.rounds_up:
             return self.lower, self.upper
         last = (self.count(size) - 1) * self.stride

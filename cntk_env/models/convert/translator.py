@@ -83,6 +83,10 @@ class Translator:
             for x in map(self.expected, self.network.outputs_of(function))
         ]
         call = Call(function, inputs, results[0], self.network, self.facts)
+        if function.op in ops_elementwise.ARITHMETIC and call.result.lead and not call.result.rank:
+            return [self._as_columns(call)]
+        if inputs and inputs[0].name in self.graph.ids and ops_sequences.only_moves_steps(call):
+            return [ops_sequences.moved_ids(self.graph, call)]
         made = TRANSLATIONS[function.op](self.graph, call)
         return [
             each if isinstance(each, Value) else replace(result, name=each)
@@ -90,6 +94,16 @@ class Translator:
                 results, made if isinstance(made, list) else [made], strict=False
             )
         ]
+
+    def _as_columns(self, call: Call) -> Value:
+        """Computes with one number a sample as a column, since OpenCV takes a vector for a row."""
+        graph, result = self.graph, call.result
+        columns = [replace(x, name=graph.flat(x), shape=(1,)) if x.lead else x for x in call.inputs]
+        widened = replace(call, inputs=columns, result=replace(result, shape=(1,)))
+        return replace(
+            result,
+            name=graph.squeeze(TRANSLATIONS[call.function.op](graph, widened), [result.lead]),
+        )
 
     def _folded_results(self, function: Function, inputs: list[Value]) -> list[Value]:
         graph, like = self.graph, next(value for value in inputs if value.lead == 2)

@@ -7,8 +7,8 @@ import numpy
 
 from cntk_env.errors import CntkEnvError
 from cntk_env.models.convert import onnx_file, ordering
-from cntk_env.models.convert.builder import END, Builder, OneHot
-from cntk_env.models.convert.graph import Size, Unsupported
+from cntk_env.models.convert.builder import END, Builder
+from cntk_env.models.convert.graph import Dim, Size, Unsupported
 from cntk_env.models.convert.interface import Interface
 from cntk_env.models.convert.loops import Loop
 from cntk_env.models.convert.onnx_file import End
@@ -75,9 +75,7 @@ class Translation:
         graph, shown, value = self.graph, self.interface.inputs[uid], self.translator.expected(uid)
         graph.label, graph.dtype = shown["name"], value.dtype
         if "classes" in shown:
-            is_negative = graph.op("Less", tensor, 0)
-            hot = OneHot(graph.op("Max", tensor, 0), is_negative)
-            tensor = graph.one_hot(tensor, len(shown["shape"]), shown["classes"], hot)
+            tensor = graph.one_hot(tensor, len(shown["shape"]), shown["classes"])
         elif value.dtype != shown["dtype"]:
             tensor = graph.cast(tensor)
         lengths = self._lengths.get(self.interface.time_of(uid))
@@ -93,8 +91,12 @@ class Translation:
         graph.label, graph.dtype = shown["name"], value.dtype
         tensor = graph.padded(value, 0)
         if steps := self._given_steps.get(self.interface.time_of(uid)):
-            pads = [*[0] * (3 + value.rank), steps - graph.size(value, 1), *[0] * value.rank]
-            tensor = graph.op("Pad", tensor, pads)
+            pads: list[Dim] = [
+                *[0] * (3 + value.rank),
+                steps - graph.size(value, 1),
+                *[0] * value.rank,
+            ]
+            tensor = graph.pad(tensor, pads)
         if shown["dtype"] != value.dtype:
             tensor = graph.cast(tensor, shown["dtype"])
         return End(tensor, shown["name"], shown["dtype"], shown["shape"])
