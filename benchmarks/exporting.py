@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from bench import TOOL, Bench
@@ -19,9 +20,21 @@ def _export(bench: Bench, name: str, times: int) -> tuple[Path, float, int]:
     return path, *seconds_and_peak(command, os.environ)
 
 
+def _words(bench: Bench, timer: Command, variables: Mapping[str, str]) -> None:
+    """Both sides start from the words' numbers."""
+    for name in ("embedding", "tagger"):
+        path = bench.folder / f"words-{name}"
+        cntks = float(output([bench.ours / "bin/python", PROGRAMS / "words.py", name, path]))
+        export: Command = [TOOL, "model", "export", path, "-p", bench.ours, "--ids", "words"]
+        output([*export, "--output", f"{path}.onnx"])
+        (ours,) = json.loads(output([*timer, "--batch", "8", f"{path}.onnx"], variables))
+        row(f"{name} of 100,000 words, with --ids", ours * 1000, "CNTK", cntks * 1000, "ms")
+
+
 def exporting(bench: Bench) -> None:
     variables = os.environ | {"PYTHONPATH": str(tools.onnx_folder())}
     timer = [bench.home / "toolchain/bin/python", PROGRAMS / "run_onnx.py"]
+    _words(bench, timer, variables)
     for name in ("resnet", "lstm"):
         path, seconds, peak = _export(bench, name, 1)
         ours, own = json.loads(output([*timer, f"{path}.onnx", f"{path}.own.onnx"], variables))

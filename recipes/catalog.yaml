@@ -560,11 +560,3 @@ configure_supplied:
   swig: [lib/cntk/build/swig, bin/swig]
   libzip: [lib/cntk/build/libzip, include/zip.h]
   opencv: [lib/cntk/build/opencv, include/opencv2/opencv.hpp]
-
-# What we cannot supply, and the way round.
-configure_lacking:
-  libmkldnn 0.x: >-
-    The released Linux binaries use none of its symbols. Where your clone's Makefile asks for
-    mkldnn, take it out, or build MKL-DNN 0.14 with the MKL folder as its prefix.
-  the GPU headers (CUDA, cuDNN 7, CUB 1.7.4): >-
-    Pass --cuda=no, or install NVIDIA's toolkit and add --with-cuda, --with-cudnn and --with-cub.

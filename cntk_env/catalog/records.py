@@ -73,7 +73,6 @@ class Catalog:
     windows_kernel: Mapping[str, tuple[Source, ...]]
     sources: Mapping[str, Source]
     configure_supplied: Mapping[str, tuple[str, ...]]
-    configure_lacking: Mapping[str, str]
 
     def __post_init__(self) -> None:
         cudas = [name for entry in self.releases.values() for name in (entry.cuda, *entry.bridges)]

@@ -1,9 +1,12 @@
 import argparse
 import os
+import shutil
 
+from cntk_env.catalog.other_languages import BRAINSCRIPT, DOTNET
 from cntk_env.commands import options
 from cntk_env.environments import locate
-from cntk_env.errors import UsageError
+from cntk_env.environments.base import Environment
+from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.system import host
 
 
@@ -14,9 +17,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND")
 
 
+def _require_the_cntk_program(environment: Environment) -> None:
+    """One of the user's own hooks may be what puts it on PATH."""
+    variables = environment.activated_variables()[1]
+    if not shutil.which("cntk", path=variables.get("PATH")):
+        raise CntkEnvError(f"{environment.prefix} has no `cntk` program. {BRAINSCRIPT}. {DOTNET}")
+
+
 def run(args: argparse.Namespace) -> int:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         raise UsageError("give a command, as in: cntk-env run -n cntk-py36 -- python train.py")
     on_cpu = {"CNTK_ENV_CPU": "1", "CUDA_VISIBLE_DEVICES": host.NO_CARDS} if args.cpu else {}
-    locate.find(args.name, args.prefix).become(command, os.environ | on_cpu)
+    environment = locate.find(args.name, args.prefix)
+    if command[0] == "cntk":
+        _require_the_cntk_program(environment)
+    environment.become(command, os.environ | on_cpu)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:  # each system's package has only its own binary reader
     from cntk_env.system.dlls import Loader
     from cntk_env.system.linker import Linker
 
-IMPORT_LIMIT, HOOKS_LIMIT = 60, 20
+IMPORT_LIMIT, RANKS_LIMIT = 60, 20
 
 
 class Facts:
@@ -35,15 +35,13 @@ class Facts:
             os.path.realpath(os.environ.get(name) or "/") == os.path.realpath(self.prefix)
             for name in ("CONDA_PREFIX", "VIRTUAL_ENV")
         )
-        self.hooks = environment.run_inside(host.LIST_VARIABLES, HOOKS_LIMIT, {})
-        self.variables = self._variables()
+        self.hooks, activated = environment.activated_variables()
+        self.variables = self._variables(activated)
 
-    def _variables(self) -> dict[str, str]:
+    def _variables(self, variables: dict[str, str]) -> dict[str, str]:
         """Works out the variables that the user's programs get."""
         if self.is_active or self.hooks.status != 0:
             return dict(os.environ)
-        pairs = (entry.partition("=") for entry in self.hooks.stdout.split("\0") if entry)
-        variables = {name: value for name, _, value in pairs}
         # Without activation, which is how this user may well run it, ours does not come first.
         ours = str(self.environment.library_folders[0])
         entries = variables.get("LD_LIBRARY_PATH", "").split(":")
@@ -85,7 +83,7 @@ class Facts:
     def ranks(self) -> Future[process.Outcome]:
         options = ["--allow-run-as-root", "--oversubscribe", "--host", "localhost", "-n", "2"]
         command = [str(self.prefix / "bin/mpiexec"), *options, "/bin/sh", "-c", "exit"]
-        return self._pool.submit(self._probe, command, HOOKS_LIMIT)
+        return self._pool.submit(self._probe, command, RANKS_LIMIT)
 
     @cached_property
     def damage(self) -> Future[list[Damage]]:

@@ -21,6 +21,9 @@ TRASH = ".cntk-env-trash"
 UNFINISHED, UNFINISHED_VENV = "conda-meta/cntk-env-unfinished", "etc/cntk/unfinished"
 COPY_MARK = ".cntk-env-draft"  # in a copy that an upgrade works on, it names the real place
 LOCK = "etc/cntk/lock"
+HOOKS_LIMIT = 20  # seconds
+# `source link` makes the first a symbolic link with the second as its text. So we know it as ours.
+PROGRAM, TO_THE_LINKED_PROGRAM = "bin/cntk", "../etc/cntk/source-program"
 
 
 def is_environment(prefix: Path) -> bool:
@@ -97,6 +100,12 @@ class Environment(Contents, ABC):
             return process.Outcome(1, "", str(error), limit)
         return process.probe(host.after_hooks(command), process.probe_limit(limit), env, cwd)
 
+    def activated_variables(self) -> tuple[process.Outcome, dict[str, str]]:
+        """Runs the hooks. Returns how that went, and the variables that they have left."""
+        outcome = self.run_inside(host.LIST_VARIABLES, HOOKS_LIMIT, {})
+        pairs = (entry.partition("=") for entry in outcome.stdout.split("\0") if entry)
+        return outcome, {name: value for name, _, value in pairs}
+
     def become(self, command: Command, base: Mapping[str, str]) -> NoReturn:
         """Activates and becomes the command, so that signals and its status pass straight on."""
         host.become_after_hooks(command, self.variables(base))
@@ -117,6 +126,11 @@ class Environment(Contents, ABC):
             if replacement.settle(self.prefix):
                 say(f"Completed the interrupted upgrade of {self.prefix}.")
             yield
+
+    @property
+    def has_linked_program(self) -> bool:
+        program = self.prefix / PROGRAM
+        return program.is_symlink() and os.readlink(program) == TO_THE_LINKED_PROGRAM
 
     def require_ours(self) -> None:
         if self.installed_files() is None:
@@ -144,6 +158,7 @@ class Environment(Contents, ABC):
         owned.update(prefix.glob("lib/cntk/kernels/**/limited-registers"))
         owned.update(
             [prefix / COPY_MARK],
+            [prefix / PROGRAM] if self.has_linked_program else [],
             prefix.glob("etc/cntk/*"),
             *(found.files for found in self.distributions),
         )

@@ -16,8 +16,8 @@ from cntk_env.state.home import Home
 from cntk_env.system import files, process, require_linux
 
 CONVERTER = catalog.PACKAGE / "models/convert/__main__.py"
-# 17 is the last that onnx2torch reads whole. onnxruntime has read it since 1.12.
-OPERATOR_SETS, USUAL_OPERATOR_SET = range(13, 24), 17
+# 17 is the last that onnx2torch reads whole. From 22 on, onnxruntime lacks some that we need.
+OPERATOR_SETS, USUAL_OPERATOR_SET = range(13, 22), 17
 PATIENCE = 10  # seconds for the converter to end when it is told to
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cntk_env.catalog.other_languages import BRAINSCRIPT, DOTNET
 from cntk_env.errors import CntkEnvError
 from cntk_env.models import dictionary, wire
 
@@ -30,6 +31,8 @@ KINDS = {
     "empty": "empty",
     "archive": "an archive. Unpack it first",
     "hdf5": "an HDF5 file, as Keras saves it. Load it with Keras, and save its CNTK function",
+    "brainscript": f"a script, and no model: look for that at its modelPath. {BRAINSCRIPT}",
+    "dotnet": f"a part of a .NET program, and no model. {DOTNET}",
     "unknown": "not a model, or a damaged one",
 }
 STARTS = {
@@ -40,6 +43,10 @@ STARTS = {
     "trainer-state": rb"B\0V\0e\0r\0s\0i\0o\0n\0|B\0C\0K\0P\0",  # BrainScript's
     "hdf5": rb"\x89HDF",
 }
+# Models are given these endings too, so a file's name counts only once its bytes have said nothing.
+BRAINSCRIPT_ENDINGS = (".cntk", ".bs", ".ndl", ".mel")
+DOTNET_ENDINGS = (".cs", ".fs", ".vb", ".csproj", ".fsproj", ".vbproj", ".sln", ".dll", ".exe")
+TEXT = re.compile(rb"(\xff\xfe|\xfe\xff).*|[^\0-\x08]*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,9 @@ def _examine(path: Path, data: memoryview) -> ModelFile:
     if ONNX_START.match(start):
         is_whole = dict(wire.fields(data)).keys() >= {ONNX_GRAPH, ONNX_OPERATOR_SETS}
         return ModelFile(path, "onnx" if is_whole else "cut-short", data)
-    return ModelFile(path, "unknown", data)
+    if path.suffix.lower() in BRAINSCRIPT_ENDINGS and TEXT.fullmatch(start):
+        return ModelFile(path, "brainscript", data)
+    return ModelFile(path, "dotnet" if path.suffix.lower() in DOTNET_ENDINGS else "unknown", data)
 
 
 def identify(path: Path) -> ModelFile:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cntk_env.catalog.other_languages import BRAINSCRIPT, DOTNET
 from cntk_env.errors import CntkEnvError
 from cntk_env.projects import imports
 from cntk_env.projects.imports import Code
@@ -20,10 +21,8 @@ REQUIREMENTS = re.compile(r"(?i)(?!.*(dev|doc|test|lint)).*requirements.*\.txt")
 ENVIRONMENT = re.compile(r"(?i).*(env|conda).*\.ya?ml")
 COMPILED = re.compile(r".*\.(pyd|(cp|cpython-)\d+\w*([-\w]*)\.so)")
 NOT_SERVED = {
-    r".*\.(cntk|bs)": "is BrainScript, which needs the `cntk` program of a build from source. "
-    "For a model that it has trained, try `cntk-env model info`",
-    r".*\.(cs|fs|vb)proj": "is a .NET project, and CNTK for .NET needs Windows. "
-    "`cntk-env model export` gives its model to ONNX Runtime, which has a .NET package",
+    r".*\.(cntk|bs)": f"is BrainScript. {BRAINSCRIPT}",
+    r".*\.(cs|fs|vb)proj": f"is a .NET project. {DOTNET}",
 }
 
 

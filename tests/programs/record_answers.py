@@ -1,6 +1,7 @@
 """record_answers.py FILE...: saves in FILE.npz some inputs, and CNTK's answer for each item alone.
 
 It shares no code with the exporter's proof. Sequences are padded with a number that would show.
+After --no-time, CNTK's model first gets inputs with no time axis.
 """
 
 import json
@@ -28,8 +29,13 @@ def item_of(variable, array, number):
     return [item] if is_sequence else item
 
 
-def record(path):
-    model, random = cntk.load_model(path), numpy.random.RandomState(7)
+def without_time(model):
+    plain = {x: cntk.input_variable(x.shape, x.dtype) for x in model.arguments}
+    return model.clone("share", plain)
+
+
+def record(model, path):
+    random = numpy.random.RandomState(7)
     inputs = [drawn(each, random) for each in model.arguments]
     saved = {"lengths": numpy.array(LENGTHS)}
     for number, length in enumerate(LENGTHS):
@@ -46,6 +52,8 @@ def record(path):
 
 if __name__ == "__main__":
     cntk.try_set_default_device(cntk.cpu())
-    for path in sys.argv[1:]:
-        record(path)
-    print(json.dumps(len(sys.argv) - 1))
+    paths = [word for word in sys.argv[1:] if word != "--no-time"]
+    for path in paths:
+        model = cntk.load_model(path)
+        record(without_time(model) if "--no-time" in sys.argv else model, path)
+    print(json.dumps(len(paths)))

@@ -47,6 +47,32 @@ def test_load_model_calls_it_the_same(kind):
     assert re.split("[,.]", ours)[0] == re.split("[,.]", guards)[0]
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "words"),
+    [
+        ("train.cntk", b"\xef\xbb\xbf# caf\xe9\r\ncommand = Train\r\n", "`cntk-env source link`"),
+        ("NET.BS", "x = 1".encode("utf-16"), "modelPath"),
+        ("damaged.cntk", FILES["unknown"][0], "not a model, or a damaged one"),
+        ("Program.cs", b"using CNTK;", "has a .NET package"),
+    ],
+)
+def test_the_files_of_other_languages_lead_somewhere(capsys, name, data, words):
+    Path(name).write_bytes(data)
+    assert cli.main(["model", "info", name]) == 1
+    assert words in capsys.readouterr().err
+
+
+def test_brainscripts_trainer_state_leads_to_its_model(capsys):
+    state = "BVersion\0".encode("utf-16-le") + bytes(8) + "EVersion\0BCKP\0".encode("utf-16-le")
+    Path("net.3.ckp").write_bytes(state)
+    assert cli.main(["model", "info", "net.3.ckp"]) == 1
+    assert "that name without .ckp" in capsys.readouterr().err
+    assert "that name without .ckp" in file_kinds.fault(state, "model")
+    Path("net.3").write_bytes(b"")
+    cli.main(["model", "info", "net.3.ckp"])
+    assert "net.3 is empty" in capsys.readouterr().err
+
+
 def test_a_folder_and_a_missing_file_are_named(capsys):
     assert cli.main(["model", "info", "."]) == cli.main(["model", "info", "gone.model"]) == 1
     first, second = capsys.readouterr().err.splitlines()

@@ -1,4 +1,4 @@
-"""The clone that activation puts first."""
+"""The clone whose Python package activation puts first, and whose program is on PATH."""
 
 from functools import partial
 
@@ -9,13 +9,16 @@ from cntk_env.system import host
 
 
 def check(facts: Facts) -> Finding:
-    clone = facts.clone
-    if not clone:
-        return Finding("skip", "no clone is linked")
-    if any(clone.glob("_cntk_py*.so")) or any(clone.glob("cntk/_cntk_py*.so")):
-        return Finding("ok", f"once activated, cntk is the clone {clone}")
-    state = "has no built _cntk_py extension" if clone.is_dir() else "is gone"
-    message = f"the linked clone {clone} {state}, so it cannot be imported; build it, or unlink it"
+    clone, program = facts.clone, source_link.read_program(facts.environment)
+    if clone and not source_link.has_extension(clone):
+        state = "has no built _cntk_py extension" if clone.is_dir() else "is gone"
+        fault = f"the linked clone {clone} {state}, so it cannot be imported"
+    elif program and not program.is_file():
+        fault = f"the linked program {program} is gone"
+    else:
+        parts = [f"once activated, cntk is the clone {clone}"] if clone else []
+        parts += [f"the cntk program is {program}"] if program else []
+        return Finding("ok", "; ".join(parts)) if parts else Finding("skip", "no clone is linked")
     fix = host.quote("cntk-env", "source", "unlink", "-p", facts.prefix)
-    unlink = Repair(f"unlink {clone}", partial(source_link.unlink, facts.environment))
-    return Finding("fail", message, fix, (unlink,))
+    unlink = Repair(f"unlink {clone or program}", partial(source_link.unlink, facts.environment))
+    return Finding("fail", f"{fault}; build it, or unlink it", fix, (unlink,))

@@ -12,6 +12,13 @@ build.boost: {<<: *supplied, what: Boost, configure: boost}
 build.swig: {<<: *supplied, what: SWIG, configure: swig}
 build.libzip: {<<: *supplied, what: libzip, configure: libzip, optional: zipped images cannot be read}
 build.opencv: {<<: *supplied, what: OpenCV, configure: opencv, optional: there is no image reader}
+build.compiler:
+  platform: linux-64
+  what: a compiler of CNTK's time
+  in: [$PREFIX]
+  files: [bin/cntk-cc]
+  optional: a g++ as late as 12 cannot compile CNTK
+  fix: cntk-env channel build --build-tools && cntk-env channel register && conda install -c ourchannel cntk-build-stack
 build.python:
   platform: linux-64
   what: an environment's Python

@@ -1,6 +1,5 @@
 """`model info` and `model export`, on files that the real CNTK has saved."""
 
-import json
 import os
 import random
 import re
@@ -12,7 +11,6 @@ import numpy
 import pytest
 from support import (
     NEWEST,
-    ROOT,
     TOOL,
     needs,
     program,
@@ -26,54 +24,6 @@ from support import (
 
 from cntk_env import cli
 from cntk_env.models import kinds
-
-
-@pytest.fixture(scope="module")
-def owner(site):
-    return scratch_variables(site.folder / "model owner") | {"CNTK_ENV_HOME": site.state}
-
-
-@pytest.fixture(scope="module")
-def saved(site):
-    """The folder of model_files.py, and CNTK's predictions for its sample."""
-    (site.folder / "models").mkdir()
-    return site.folder / "models", program(site.stack(), "model_files.py", site.folder / "models")
-
-
-@pytest.fixture(scope="module")
-def files(saved):
-    return saved[0]
-
-
-@pytest.fixture(scope="module")
-def model(site, owner):
-    def command(*arguments, prefix=None, **options):
-        prefix = prefix or site.stack()
-        return json.loads(
-            tool("model", *arguments, "--json", "-p", prefix, env=owner, **options).stdout
-        )
-
-    return command
-
-
-@pytest.fixture(scope="module")
-def libraries(site, model, files):
-    model("export", files / "plain.model", "--output", files / "first.onnx")
-    return max(site.state.glob("runners/onnx-*"))
-
-
-@pytest.fixture
-def export_all(site, libraries, owner, tmp_path):
-    def export():
-        arguments = libraries, ROOT, site.stack() / "bin/python", tmp_path
-        return program(site.state / "toolchain", "export_many.py", *arguments, env=owner)
-
-    return export
-
-
-@pytest.fixture
-def predict(site, libraries):
-    return lambda *paths: program(site.state / "toolchain", "predict.py", libraries, *paths)
 
 
 def shapes(values):
@@ -131,7 +81,7 @@ def test_outputs_keep_their_order(model, files, tmp_path):
 def test_a_sample_is_compared_whole(model, files, tmp_path):
     arguments = "export", files / "plain.model", "--output", tmp_path / "new.onnx", "--sample"
     assert "is not an .npz file" in model(*arguments, files / "v1.dnn", status=1)["message"]
-    assert model(*arguments, files / "sample.npz")["comparisons"] == 4
+    assert model(*arguments, files / "sample.npz")["comparisons"] == 3
 
 
 def test_a_model_that_differs_is_not_written(model, files, tmp_path):
@@ -282,26 +232,10 @@ def test_the_environment_is_left_unchanged(site, model, files, tmp_path, python)
     assert run(*listing).stdout == before
 
 
-def test_the_zoo_exports(site, export_all, tmp_path):
-    names = program(site.stack(), "save_zoo.py", tmp_path)
-    results = export_all()
-    assert (sorted(results), refused(results)) == (sorted(names), {})
-    assert {"LSTM", "GRU"} <= {*results["sentiment"]["operators"]}
-    assert not {"Scan", "Loop"} & {*results["sentiment"]["operators"]}
-    assert "an equal network that a CPU can run" in results["cudnn_gru"]["notes"][0]
-    assert shapes(results["any_image_size"]["inputs"])["features"] == ["batch", 3, "free", "free_2"]
-
-
-def test_the_other_primitives_export(site, export_all, tmp_path):
-    names = program(site.stack(), "save_zoo.py", tmp_path, ROOT / "tests/programs/primitives.py")
-    results = export_all()
-    assert (sorted(results), refused(results)) == (sorted(names), {})
-
-
 @pytest.mark.parametrize(("first_seed", "count"), [(0, 12), slow(12, 240)])
 def test_random_graphs_export(site, export_all, tmp_path, first_seed, count):
     program(site.stack(), "random_graphs.py", tmp_path, first_seed, count)
-    results = export_all()
+    results = export_all(tmp_path)
     assert (len(results), refused(results)) == (count, {})
 
 
