@@ -101,7 +101,7 @@ def tuning(path):
     return {
         "path": version.processor.decode(),
         "threads": mkl.MKL_Get_Max_Threads(),
-        "onednn": onednn(os.path.dirname(path)),
+        "onednn": onednn(os.path.dirname(path)) if first_loaded("cntk-engine") else None,
         "asked_for_avx2": getattr(sys.modules.get("_cntk_dlls"), "asked_for_avx2", False),
     }
 

@@ -31,7 +31,7 @@ KINDS = {
     "empty": "empty",
     "archive": "an archive. Unpack it first",
     "hdf5": "an HDF5 file, as Keras saves it. Load it with Keras, and save its CNTK function",
-    "brainscript": f"a script, and no model: look for that at its modelPath. {BRAINSCRIPT}",
+    "brainscript": f"BrainScript, and no model: look for that at its modelPath. {BRAINSCRIPT}",
     "dotnet": f"a part of a .NET program, and no model. {DOTNET}",
     "unknown": "not a model, or a damaged one",
 }
