@@ -176,10 +176,10 @@ def _written(value: Any, arrays: list[Array]) -> bytes:
 
 
 def write(path: Path, entries: dict[str, Any]) -> None:
-    """It always writes the form of a large file, which CNTK reads at any size."""
+    """It writes the form of a large file, which CNTK reads at any size, if there is an array."""
     arrays: list[Array] = []
     head = _written_dictionary(entries, arrays)
     with path.open("wb") as stream:
-        stream.write(LARGE_FILE + len(head).to_bytes(4, "little") + head)
+        stream.write(LARGE_FILE + len(head).to_bytes(4, "little") + head if arrays else head)
         for array in arrays:
             stream.write(array.data)

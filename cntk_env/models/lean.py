@@ -38,8 +38,12 @@ def predictions(network: Network, facts: dict[str, Facts]) -> list[str]:
 
 def _scored(network: Network) -> list[str]:
     """Gives what the first loss compares with the labels."""
-    operands = _losses(network)[0].entry["inputs"]
-    return [uid for uid in operands if network.maker(uid) and network.sources([uid], PARAMETER)]
+    parameters = {each["uid"] for each in network.of_kind(PARAMETER)}
+    return [
+        uid
+        for uid in _losses(network)[0].entry["inputs"]
+        if any(parameters.intersection(network.operands(x)) for x in network.reached([uid]))
+    ]
 
 
 def _name_for(network: Network, uid: str) -> str:

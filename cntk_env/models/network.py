@@ -174,11 +174,6 @@ class Network:
     def _places(self) -> dict[Function, int]:
         return {function: place for place, function in enumerate(self.functions.values())}
 
-    def sources(self, outputs: list[str], kind: int) -> set[str]:
-        """Gives the uids of the variables of that kind which those values are computed from."""
-        read = {uid for function in self.reached(outputs) for uid in self.operands(function)}
-        return {each["uid"] for each in self.of_kind(kind)} & {*read, *map(self.resolve, outputs)}
-
     @cached_property
     def users(self) -> dict[str, set[Function | None]]:
         """Gives the primitives that read each value. None stands for the model's outputs."""

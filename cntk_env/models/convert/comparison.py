@@ -1,7 +1,7 @@
 """Measures how a value differs between two runs, and whether they tell it from a constant."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,13 +78,19 @@ class Answers:
     has_even_items: bool  # the items of the batch differ in their numbers alone
 
 
-def measure(every: list[Answers], view: View, tolerance: float, has_batch: bool) -> Measure:
+def largest_of(arrays: Iterable[Any]) -> float:
+    return max((float(abs(x[numpy.isfinite(x)]).max(initial=0)) for x in arrays), default=0)
+
+
+def measure(
+    every: list[Answers], view: View, tolerance: float, least: float, has_batch: bool
+) -> Measure:
+    """The tolerance is a part of the largest value, or of `least` if that is more."""
     rights = [view(each.right) for each in every]
     worst = max(difference(view(each.found), view(each.right)) for each in every)
     moves = (difference(view(each.found), view(each.shaken)) for each in every)
     moved = max((each for each in moves if each < math.inf), default=0)
-    largest = max(float(abs(right[numpy.isfinite(right)]).max(initial=0)) for right in rights)
-    largest = max(largest, 1) if view is logarithm else largest
+    largest = max(largest_of(rights), 1 if view is logarithm else least)
     groups = (
         [[*x] for x, each in zip(rights, every, strict=True) if each.has_even_items]
         if has_batch

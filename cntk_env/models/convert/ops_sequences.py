@@ -55,6 +55,8 @@ def delay(graph: Builder, call: Call) -> str:
     goes_back = call.function.op == "FutureValue"
     if state.lead == 2 and steps > 1:
         raise Unsupported("it starts from several steps of another sequence")
+    rank = max(x.rank, state.rank)  # a scalar with a vector for its state becomes a vector
+    x = replace(x, name=graph.aligned(x, 2, rank), shape=(*[1] * (rank - x.rank), *x.shape))
     first = graph.unsqueeze(initial_state(graph, state, x, graph.sizes(x), goes_back), [1])
     filling = graph.op("Expand", first, [1, steps, *[1] * x.rank])
     if not goes_back:

@@ -17,12 +17,18 @@ from cntk_env.models.convert.random_batches import USUAL
 from cntk_env.models.convert.shaking import ShakenBuilder
 from cntk_env.models.convert.trials import ADVICE, Judge, Trial
 from cntk_env.models.convert.whole_network import Translation
-from cntk_env.models.network import INPUT
+from cntk_env.models.network import INPUT, Network
 from cntk_env.models.reference import Reference
 
 TOLERANCE, TOLERANCE_OF_HALVES = 1e-4, 1e-2
 SHAKING = 0.05  # as a part of the tolerance
+# A shut gate lets through 0 in one library and 1e-12 in another. So a value counts as at least this
+# part of its size on the usual inputs, and an inner one as at least this much.
+LEAST_SCALE = 0.01
 PROBABILITIES = ("Sigmoid", "StableSigmoid", "Softmax")
+# These take only a shape from their other operands.
+READ_FOR_THEIR_NUMBERS = {"ReconcileDynamicAxis": slice(1), "PackedIndex": slice(1, 2)}
+READ_FOR_THEIR_NUMBERS |= {"ConstantOp": slice(0), "EyeLikeOp": slice(0)}
 # Both sides hold all the inner values at once, so a large network has only some compared.
 MOST_INNER_VALUES, MOST_INNER_NUMBERS, SIZE_OF_ANY = 200, 10**6, 8
 
@@ -48,6 +54,16 @@ def inner_values(translation: Translation) -> list[str]:
         if len(taken) == MOST_INNER_VALUES:
             break
     return [uid for uid in uids if uid in taken]
+
+
+def _follows_an_input(network: Network, output: str) -> bool:
+    """Tells whether an input's numbers reach it, and not only the input's shape or lengths."""
+    found, waiting = set[str](), [network.resolve(output)]
+    while waiting:
+        if (uid := waiting.pop()) not in found and (maker := network.maker(uid)):
+            waiting += network.operands(maker)[READ_FOR_THEIR_NUMBERS.get(maker.op, slice(None))]
+        found.add(uid)
+    return any(each["uid"] in found for each in network.of_kind(INPUT))
 
 
 class Proof:
@@ -95,10 +111,12 @@ class Proof:
             right = comparison.fitted(trial.right[uid], ours[uid], is_padded)
             answers = Answers(ours[uid].astype("float64"), right, other[uid], trial.batch.is_even)
             by_kind[trial.batch.kind].append(answers)
+        usual = comparison.largest_of(each.right for each in by_kind.get(USUAL, ()))
+        least = LEAST_SCALE * (usual if uid in self.outputs else max(usual, 1))
         has_batch = bool(self.interface.facts[uid]["axes"])
         return {
             kind: [
-                comparison.measure(every, view, self.tolerance, has_batch)
+                comparison.measure(every, view, self.tolerance, least, has_batch)
                 for view in self._views(uid)
             ]
             for kind, every in by_kind.items()
@@ -144,7 +162,7 @@ class Proof:
 
     def _outputs_that_matter(self) -> list[str]:
         wanted = lean.predictions(self.network, self.interface.facts) or self.outputs
-        return [uid for uid in wanted if self.network.sources([uid], INPUT)]
+        return [uid for uid in wanted if _follows_an_input(self.network, uid)]
 
     def _require_numbers(self, trials: list[Trial]) -> None:
         for uid, shown in self.interface.outputs.items():

@@ -91,7 +91,7 @@ def test_resnet_20_is_lean(zoo):
         "Flatten",
         "Gemm",
     }
-    assert {"scores.W", "scores.b"} <= {each.name for each in graph.initializer}
+    assert {"scores.W", "b"} <= {each.name for each in graph.initializer}
 
 
 def test_the_manuals_python_runs(elsewhere, model, owned, tmp_path):
