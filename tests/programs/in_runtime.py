@@ -38,11 +38,16 @@ def with_opencv(path, arrays, _):
     return network.forward(outputs)
 
 
-def with_openvino(path, arrays, _):
+def with_openvino(path, arrays, lengths):
+    """It takes no optional input, so it gets sequences one at a time."""
     import openvino
 
     model = openvino.Core().compile_model(path, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    return model(arrays).to_tuple()
+    if not any(name.endswith("_lengths") for name in names_in(path)[0]):
+        return model(arrays).to_tuple()
+    items = ([x[n : n + 1, :length] for x in arrays] for n, length in enumerate(lengths))
+    outputs = [[*map(numpy.ravel, each)] for each in zip(*(model(x).to_tuple() for x in items))]
+    return [[numpy.pad(x, (0, max(map(len, each)) - len(x))) for x in each] for each in outputs]
 
 
 def with_pytorch(path, arrays, _):

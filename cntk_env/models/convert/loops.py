@@ -37,10 +37,18 @@ class Loop:
         ]
         starts = {self.network.operands(delay)[1] for delay in self.delays}
         used = (uid for each in functions for uid in self.network.operands(each))
-        outer = (
-            uid for uid in used if uid not in starts and self.network.maker(uid) not in self.members
-        )
-        self.sequences = [uid for uid in dict.fromkeys(outer) if translator.value(uid).lead == 2]
+        outer = [
+            uid
+            for uid in dict.fromkeys(used)
+            if uid not in starts and self.network.maker(uid) not in self.members
+        ]
+        self.sequences = [uid for uid in outer if translator.value(uid).lead == 2]
+        # What is the same at every step, and is not among the file's arrays.
+        self.steady = [
+            uid
+            for uid in outer
+            if uid not in self.sequences and translator.value(uid).name not in self.graph.arrays
+        ]
         if len({delay.op for delay in self.delays}) > 1 or not self.sequences:
             raise Unsupported("its loop looks both ways, or follows no sequence")
         self.like = translator.value(self.sequences[0])
@@ -153,57 +161,64 @@ class Loop:
     def _in_its_order(self, name: str) -> str:
         return self.graph.reversed_in_time(name, self.like.lengths) if self.goes_back else name
 
-    def _as_scan(self) -> None:
-        """A delay of several steps is a chain of as many states."""
-        translator, graph = self.translator, self.graph
-        outer = {uid: translator.value(uid) for uid in self.sequences}
-        starts = {delay: self._start(delay) for delay in self.delays}
+    def _next_states(self, chains: dict[Function, list[Value]]) -> list[Value]:
+        passed_on = []
+        for delay, chain in chains.items():
+            new = self.translator.operands(delay)[0]
+            if new.shape != chain[0].shape:
+                sizes = self.graph.sizes(chain[0])
+                new = replace(chain[0], name=self.graph.spread(new, chain[0], 1, sizes))
+            passed_on += [*chain[1:], new]
+        return passed_on
+
+    def _step(self) -> Body:
+        """A delay of several steps is a chain of as many states.
+
+        The steady values are states too, since OpenVINO lets a step read only arrays from outside.
+        """
+        translator, graph, label = self.translator, self.graph, self.graph.label
+
+        def fed(value: Value, what: str) -> Value:
+            name = graph.new_tensor(f"{label}/{what}")
+            return replace(value, name=name, lead=min(value.lead, 1), lengths=None)
+
         chains = {
             delay: [
-                graph.new_tensor(f"{graph.label}/state") for _ in range(delay.attributes["offset"])
+                fed(translator.expected(output_uid(delay.uid)), "state")
+                for _ in range(delay.attributes["offset"])
             ]
             for delay in self.delays
         }
-        steps = {
-            uid: replace(value, name=graph.new_tensor(f"{graph.label}/step"), lead=1, lengths=None)
-            for uid, value in outer.items()
-        }
+        steady = {uid: fed(translator.value(uid), "steady") for uid in self.steady}
+        steps = {uid: fed(translator.value(uid), "step") for uid in self.sequences}
+        earlier = {output_uid(delay.uid): chain[0] for delay, chain in chains.items()}
+        outside, translator.values = translator.values, translator.values | steady | steps | earlier
         with graph.inner_graph() as nodes:
-            translator.values |= steps
-            for delay, chain in chains.items():
-                uid = output_uid(delay.uid)
-                translator.values[uid] = replace(translator.expected(uid), name=chain[0], lead=1)
             for function in self.functions:
                 if function.op not in DELAYS:
                     translator.translate(function)
-            passed_on: list[Value] = []
-            for delay, chain in chains.items():
-                state, new = translator.value(output_uid(delay.uid)), translator.operands(delay)[0]
-                newest = (
-                    new.name
-                    if new.shape == state.shape
-                    else graph.spread(new, state, 1, graph.sizes(state))
-                )
-                passed_on += [replace(state, name=name) for name in (*chain[1:], newest)]
-            results = [*passed_on, *map(translator.value, self.wanted)]
+            results = [*self._next_states(chains), *steady.values()]
+            results += map(translator.value, self.wanted)
             results = [replace(value, name=graph.copy(value)) for value in results]
+        translator.values = outside
+        states = [state for chain in chains.values() for state in chain]
+        return Body(nodes, [*states, *steady.values(), *steps.values()], results)
 
-        given = [
-            replace(translator.value(output_uid(d.uid)), name=name)
-            for d, chain in chains.items()
-            for name in chain
-        ]
-        for function in self.functions:
-            for uid in self.network.outputs_of(function):
-                del translator.values[uid]
-        translator.values |= outer
+    def _as_scan(self) -> None:
+        value, body = self.translator.value, self._step()
         self._begin()
-        body = Body(nodes, [*given, *steps.values()], results)
-        operands = [starts[delay] for delay, chain in chains.items() for _ in chain]
-        operands += [self._in_its_order(value.name) for value in outer.values()]
-        axes = {"scan_input_axes": [1] * len(outer), "scan_output_axes": [1] * len(self.wanted)}
-        names = graph.ops(
-            "Scan", len(results), *operands, body=body, num_scan_inputs=len(outer), **axes
+        states = [self._start(x) for x in self.delays for _ in range(x.attributes["offset"])]
+        states += [value(uid).name for uid in self.steady]
+        sequences = [self._in_its_order(value(uid).name) for uid in self.sequences]
+        names = self.graph.ops(
+            "Scan",
+            len(body.outputs),
+            *states,
+            *sequences,
+            body=body,
+            num_scan_inputs=len(sequences),
+            scan_input_axes=[1] * len(sequences),
+            scan_output_axes=[1] * len(self.wanted),
         )
-        for uid, name in zip(self.wanted, names[len(given) :], strict=True):
+        for uid, name in zip(self.wanted, names[len(states) :], strict=True):
             self._give(uid, self._in_its_order(name))

@@ -65,7 +65,8 @@ class _Writer:
     def _body(self, body: Body) -> Any:
         def ends(values: list[Value]) -> list[Any]:
             return [
-                End(x.name, self.name(x.name), x.dtype, [None, *x.shape]).message() for x in values
+                End(x.name, self.name(x.name), x.dtype, [*[None] * x.lead, *x.shape]).message()
+                for x in values
             ]
 
         messages = [*map(self._message, _needed(body.nodes, self.wanted))]

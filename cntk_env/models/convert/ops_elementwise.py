@@ -77,8 +77,11 @@ def feeds_only_layers(network: Network, uid: str) -> bool:
 @translates("Sigmoid", "StableSigmoid")
 def sigmoid(graph: Builder, call: Call) -> str:
     """onnxruntime's own is coarse below -12 and 0 at -20, which is wrong for a probability."""
-    (x,) = call.inputs
-    if graph.is_in_loop or feeds_only_layers(call.network, output_uid(call.function.uid)):
+    (x,), uid = call.inputs, output_uid(call.function.uid)
+    is_a_gate = all(
+        user and user.op in ("ElementTimes", "Minus") for user in call.network.users[uid]
+    )
+    if (graph.is_in_loop and is_a_gate) or feeds_only_layers(call.network, uid):
         return graph.op("Sigmoid", x)
     if x.dtype == "float64":  # which Softplus lacks
         return graph.op("Reciprocal", graph.op("Add", graph.op("Exp", graph.op("Neg", x)), 1.0))

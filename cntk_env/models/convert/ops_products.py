@@ -12,7 +12,10 @@ LEAST_EPSILON_OF_CUDNN = 1e-5
 def _looked_up(graph: Builder, ids: str, rank: int, table: Value) -> str:
     """Gives the product of one-hot rows with a table. The ids have that rank."""
     is_empty = graph.op("Less", graph.unsqueeze(ids, range(rank, rank + table.rank - 1)), 0)
-    return graph.op("Where", is_empty, 0.0, graph.op("Gather", table, graph.op("Max", ids, 0)))
+    rows = graph.op("Gather", table, graph.op("Max", ids, 0))
+    if (rank, table.rank) == (1, 2):  # OpenCV takes those ids for a column, and keeps its axis
+        rows = graph.op("Flatten", rows)
+    return graph.op("Where", is_empty, 0.0, rows)
 
 
 def _times(graph: Builder, call: Call, x: Value, weights: Value, output_rank: int) -> str:

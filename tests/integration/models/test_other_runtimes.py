@@ -78,6 +78,11 @@ def test_those_with_no_recurrence_agree(elsewhere, zoo, runtime):
     assert faults(elsewhere, runtime, zoo[0], names) == {}
 
 
+def test_recurrences_agree_in_openvino(elsewhere, zoo):
+    names = ["tagger", "sentiment", "unusual_cells", "attention", "video", "translator"]
+    assert faults(elsewhere, "openvino", zoo[0], [*names, "cudnn_lstm", "cudnn_gru"]) == {}
+
+
 def test_resnet_20_is_lean(zoo):
     graph = onnx.load(zoo[0] / "resnet20.onnx").graph
     operators = [node.op_type for node in graph.node]

@@ -40,6 +40,7 @@ def agrees(site, tmp_path):
         ("placeholder.model", "fed.model"),
         ("tagger.dnn", "before v1.model"),
         ("window.model", "window.model"),
+        ("chances in a loop.model", "chances in a loop.model"),
     ],
 )
 def test_a_real_trait_is_no_reason_to_refuse(model, owned, agrees, name, judge):
