@@ -63,6 +63,11 @@ def _without_another_cntk(base: Mapping[str, str]) -> dict[str, str]:
             theirs = added.split(os.pathsep)
             entries = [entry for entry in kept.pop(name).split(os.pathsep) if entry not in theirs]
             kept |= {name: os.pathsep.join(entries)} if entries else {}
+    for mark, former in base.items():  # see _cntk_replace in add-paths.sh
+        name = mark.removeprefix("_CNTK_ENV_WAS_")
+        if name != mark and kept.get(name, "").startswith("cntk-c"):
+            del kept[name]
+            kept |= {name: former[1:]} if former != "-" else {}
     return kept
 
 

@@ -16,7 +16,3 @@ ln -s ../../../deps/libzip.so.4 libzip/lib/libzip.so
 install -t mpi/bin "$RECIPE_DIR/mpic++"
 ln -s ../../../../include mpi/include
 ln -s ../../.. mpi/lib
-
-# Activation sets these, and deactivation restores them. Without them Python builds an extension with
-# the system's gcc and --sysroot=/, and the mpic++ on PATH, which is Open MPI's, has the other strings.
-install -D -m 644 "$RECIPE_DIR/variables.json" "$PREFIX/etc/conda/env_vars.d/cntk-build-stack.json"

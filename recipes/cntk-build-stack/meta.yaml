@@ -20,6 +20,7 @@ build:
 
 requirements:
   run:
+    - cntk-activate >=0.4  # whose hooks name the compiler
     - cntk-boost 1.60.*
     - cntk-compiler {{ period_compiler }}.*
     - cntk-mkl-dnn-devel
@@ -39,7 +40,7 @@ test:
     - root=$PREFIX/lib/cntk/build
     - '"$root/mpi/bin/mpic++" -I "$root/opencv/include" -I "$root/libzip/include" test_headers.cpp -L "$root/opencv/lib" -L "$root/libzip/lib" -lopencv_core -lopencv_imgproc -lopencv_imgcodecs -lzip -lz -lbz2 -o test_headers'
     - ./test_headers
-    - mpic++ -dumpfullversion | grep '^{{ period_compiler }}'
+    - mpic++ -dM -E -x c++ /dev/null | grep '_GLIBCXX_USE_CXX11_ABI 0'
 
 about:
   license: MIT AND BSD-3-Clause

@@ -3,6 +3,7 @@
 Each tool's own test is in its recipe.
 """
 
+import re
 import shlex
 import shutil
 from functools import cache
@@ -11,7 +12,8 @@ from pathlib import Path
 import proofs
 import pytest
 from doctoring import Report, ask
-from support import PROGRAMS, ROOT, run, script, slow, tool, write
+from shells import SHELLS
+from support import PROGRAMS, ROOT, TOOL, run, script, slow, tool, write
 
 pytestmark = pytest.mark.xdist_group("build tools")
 MARKERS = {
@@ -108,17 +110,27 @@ def test_an_extension_gets_the_strings_of_the_libraries(prefix, clone):
     assert b"GCC: (Debian" not in extension.read_bytes()
 
 
-@pytest.mark.parametrize("client", ["conda", "micromamba"])
-def test_the_users_compiler_comes_back(site, prefix, user, client):
-    hooks = {
-        "conda": f'. "{site.state}/toolchain/etc/profile.d/conda.sh"',
-        "micromamba": f'eval "$("{site.micromamba}" shell hook -s bash)"',
-    }
-    show = 'echo "$CC ${LDSHARED-none}"'
-    steps = hooks[client], f'{client} activate "{prefix}"', show, f"{client} deactivate", show
-    variables = user | {"CC": "clang", "CNTK_ENV_SKIP_CHECK": "1"}
-    printed = run("bash", "-c", "\n".join(steps), env=variables).stdout
-    assert printed.splitlines() == ["cntk-cc cntk-cc -pthread -shared", "clang none"]
+def compilers(listing):
+    pairs = (entry.partition("=") for entry in listing.split("\0"))
+    return {name: value for name, _, value in pairs if re.search("CC$|CXX$|LDSHARED", name)}
+
+
+@pytest.mark.parametrize("name", SHELLS)
+def test_the_users_compiler_comes_back(site, prefix, user, name):
+    shell, own = SHELLS[name], {"CC": "ccache clang", "OMPI_CC": ""}
+    variables = user | {"PATH": f"{site.tools}/bin:{user['PATH']}", "CNTK_ENV_SKIP_CHECK": "1"}
+    hook = run(site.state / "toolchain/bin/conda", f"shell.{shell.hook_name}", "hook", env=user)
+    variables["HOOK"] = write(Path(f"hook.{shell.extension}").absolute(), hook.stdout)
+    steps = [shell.start, f"conda activate {prefix}", shell.record("active")]
+    steps += [shell.assign.format("CXX", "icc"), "conda deactivate", shell.record("ended"), ""]
+    run(*shell.command, write(Path(f"s.{shell.extension}"), "\n".join(steps)), env=variables | own)
+    assert compilers(Path("active.env").read_text())["CC"] == "cntk-cc"
+    assert compilers(Path("ended.env").read_text()) == own | {"CXX": "icc"}
+
+
+def test_another_environment_does_not_get_this_compiler(site, prefix, user):
+    other = TOOL, "run", "-p", site.stack(), "--", "env", "-0"
+    assert compilers(inside(prefix, *other, env=user | {"CC": "clang"}).stdout) == {"CC": "clang"}
 
 
 @pytest.mark.parametrize("compiler", ["g++", "cntk-c++"])

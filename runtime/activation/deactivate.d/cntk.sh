@@ -2,7 +2,7 @@
 # Takes out of LD_LIBRARY_PATH and PYTHONPATH what activation put in, and nothing else.
 # _CNTK_ENV_<name> lists those entries; _CNTK_ENV_EMPTY_<name> marks a variable that was set but
 # empty. conda does not pair its hooks, so this must also do no harm when nothing was activated.
-# eval only ever sees the two names below, never a value.
+# eval only ever sees the names below, never a value.
 for _cntk_name in LD_LIBRARY_PATH PYTHONPATH; do
   _cntk_added='' _cntk_list='' _cntk_keep=''
   eval "_cntk_added=\${_CNTK_ENV_$_cntk_name-} _cntk_keep=\${_CNTK_ENV_EMPTY_$_cntk_name-}"
@@ -25,5 +25,19 @@ for _cntk_name in LD_LIBRARY_PATH PYTHONPATH; do
     fi
   fi
   unset "_CNTK_ENV_$_cntk_name" "_CNTK_ENV_EMPTY_$_cntk_name"
+done
+
+# Gives the compiler's variables their former values, unless the user has changed them since.
+for _cntk_name in CC CXX LDSHARED OMPI_CC OMPI_CXX; do
+  eval "_cntk_keep=\${_CNTK_ENV_WAS_$_cntk_name-} _cntk_entry=\${$_cntk_name-}"
+  case $_cntk_entry in
+    cntk-c*)
+      case $_cntk_keep in
+        -) unset "$_cntk_name" ;;
+        '='*) export "$_cntk_name$_cntk_keep" ;;
+      esac
+      ;;
+  esac
+  unset "_CNTK_ENV_WAS_$_cntk_name"
 done
 unset _cntk_name _cntk_added _cntk_list _cntk_keep _cntk_entry

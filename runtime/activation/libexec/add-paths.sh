@@ -26,5 +26,21 @@ if [ -r "$_cntk_prefix/etc/cntk/source-link" ] &&
   _cntk_prepend PYTHONPATH "$_cntk_clone"
 fi
 
-unset -f _cntk_prepend
+_cntk_replace() { # NAME VALUE; it keeps the former value after a "=", or "-" if there was none
+  eval "_cntk_list=\${$1+=\$$1}"
+  export "_CNTK_ENV_WAS_$1=${_cntk_list:--}" "$1=$2"
+}
+
+# With cntk-build-stack. Or Python would build an extension with the system's gcc and --sysroot=/, and
+# the mpic++ on PATH, which is Open MPI's, would have the other string ABI. conda's own way to set
+# variables will not do: it leaves them empty at the end, and an empty CC breaks every later build.
+if [ -x "$_cntk_prefix/bin/cntk-cc" ] && [ -d "$_cntk_prefix/lib/cntk/build/mpi" ]; then
+  _cntk_replace CC cntk-cc
+  _cntk_replace CXX cntk-c++
+  _cntk_replace LDSHARED "cntk-cc -pthread -shared"
+  _cntk_replace OMPI_CC cntk-cc
+  _cntk_replace OMPI_CXX "cntk-c++ -w"
+fi
+
+unset -f _cntk_prepend _cntk_replace
 unset _cntk_prefix _cntk_list _cntk_set _cntk_added _cntk_clone
