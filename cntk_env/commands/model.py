@@ -105,8 +105,8 @@ def _lean_command(args: argparse.Namespace, leaner: dict[str, Any]) -> str | Non
     ]
     lists = {
         "--outputs": leaner["outputs"] or args.outputs,
-        "--inputs": args.inputs,
-        "--ids": args.ids + leaner["ids"],
+        "--inputs": [name for name in args.inputs if name not in leaner["lost"]],
+        "--ids": [name for name in args.ids if name not in leaner["lost"]] + leaner["ids"],
     }
     for option, names in lists.items():
         words += [option, *names] if names else []

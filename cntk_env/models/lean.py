@@ -15,8 +15,9 @@ TRAINERS_SUMS = ("aggregateLoss", "aggregateEvalMetric")  # a checkpoint has the
 @dataclass(frozen=True)
 class Lean:
     outputs: list[str]  # the names of those to keep; none if there is no loss to drop
+    inputs: list[str]  # the uids of those that stay
+    one_hot_inputs: list[str]
     has_unused_time: bool
-    one_hot_inputs: list[str]  # by uid
 
 
 def _losses(network: Network) -> list[Function]:
@@ -72,4 +73,9 @@ def leanest(whole: Network, network: Network, facts: dict[str, Facts]) -> Lean:
         network, names = pruning.pruned(network, wanted), [_name_for(whole, x) for x in wanted]
     inputs = [facts[each["uid"]] for each in network.of_kind(INPUT)]
     one_hot = [each["uid"] for each in inputs if _is_one_hot(network, each)]
-    return Lean(names, bool(time_axes.unused(network, facts, inputs)), one_hot)
+    return Lean(
+        names,
+        [each["uid"] for each in inputs],
+        one_hot,
+        bool(time_axes.unused(network, facts, inputs)),
+    )

@@ -14,9 +14,12 @@ class Batch:
     lengths: dict[str, Any]  # by time axis. Without them, the sequences fill their arrays
 
     @property
-    def is_even(self) -> bool:
-        """Tells whether its items differ in their numbers alone."""
-        return all(min(each) == max(each) for each in self.lengths.values())
+    def layout(self) -> str | None:
+        """Items of one layout differ in their numbers alone. It is None for unequal lengths."""
+        if any(min(each) < max(each) for each in self.lengths.values()):
+            return None
+        lengths = [each[0] for each in self.lengths.values()]
+        return str([*lengths, *(array.shape[1:] for array in self.arrays.values())])
 
     def for_onnx(self, interface: Interface) -> dict[str, Any]:
         fed = {}

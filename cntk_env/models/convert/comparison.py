@@ -1,6 +1,7 @@
 """Measures how a value differs between two runs, and whether they tell it from a constant."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -46,7 +47,7 @@ def difference(one: Any, other: Any) -> float:
 
 def spread(alike: list[Any]) -> float:
     """Gives the most by which one number differs between these arrays."""
-    stacked = numpy.array([each for each in alike if each.shape == alike[0].shape])
+    stacked = numpy.array(alike)
     finite = numpy.where(numpy.isfinite(stacked), stacked, stacked[0])
     return float(numpy.nan_to_num(finite.max(0) - finite.min(0)).max(initial=0))
 
@@ -75,7 +76,7 @@ class Answers:
     found: Any
     right: Any
     shaken: Any  # see shaking.py
-    has_even_items: bool  # the items of the batch differ in their numbers alone
+    layout: str | None  # the batch's
 
 
 def largest_of(arrays: Iterable[Any]) -> float:
@@ -91,9 +92,10 @@ def measure(
     moves = (difference(view(each.found), view(each.shaken)) for each in every)
     moved = max((each for each in moves if each < math.inf), default=0)
     largest = max(largest_of(rights), 1 if view is logarithm else least)
-    groups = (
-        [[*x] for x, each in zip(rights, every, strict=True) if each.has_even_items]
-        if has_batch
-        else [rights]
-    )
-    return Measure(worst, tolerance * largest + moved, max(map(spread, groups), default=0))
+    alike = defaultdict(list)
+    for each, right in zip(every, rights, strict=True):
+        if not has_batch:
+            alike[str(right.shape)].append(right)
+        elif each.layout:
+            alike[f"{each.layout} {right.shape[1:]}"].extend(right)
+    return Measure(worst, tolerance * largest + moved, max(map(spread, alike.values()), default=0))

@@ -87,11 +87,24 @@ class Export:
         return result
 
     def _leaner(self) -> dict[str, Any]:
-        """Gives the options that would make a leaner file, beyond those that were given."""
-        found = lean.leanest(self.whole, self.network, self.interface.facts)
-        shown = (self.interface.inputs[uid] for uid in found.one_hot_inputs)
-        ids = [each["name"] for each in shown if "classes" not in each]
-        return {"outputs": found.outputs, "no_time": found.has_unused_time, "ids": ids}
+        """Gives what a leaner file would gain, and the inputs that it would lose, by option."""
+        found, inputs = (
+            lean.leanest(self.whole, self.network, self.interface.facts),
+            self.interface.inputs,
+        )
+        ids = [inputs[uid]["name"] for uid in found.one_hot_inputs if "classes" not in inputs[uid]]
+        lost = [
+            word
+            for uid, x in inputs.items()
+            if uid not in found.inputs
+            for word in (uid, x["name"])
+        ]
+        return {
+            "outputs": found.outputs,
+            "no_time": found.has_unused_time,
+            "ids": ids,
+            "lost": lost,
+        }
 
     def _save_for_cntk(self, name: str) -> Path:
         self.reference.ask("save", self._for_a_cpu(self.network), "saved")

@@ -77,7 +77,7 @@ def _lengths(path: Path, stored: dict[str, Any], interface: Interface) -> dict[s
 
 
 def given_batches(path: Path, interface: Interface) -> list[Batch]:
-    """The first item is also tried alone, and the first sequences at equal and unequal lengths."""
+    """Two items are also tried alone, and the first sequences at equal and unequal lengths."""
     stored = _read(path, [shown["name"] for shown in interface.inputs.values()])
     arrays = {uid: stored[shown["name"]] for uid, shown in interface.inputs.items()}
     batched = {uid for uid in arrays if interface.facts[uid]["axes"]}
@@ -91,7 +91,8 @@ def given_batches(path: Path, interface: Interface) -> list[Batch]:
         own = {axis: shortened(each[items]) for axis, each in lengths.items()}
         return Batch(GIVEN, min(count, total - start), taken, own)
 
-    batches = [part(0, 1), *(part(n, LARGEST_BATCH) for n in range(0, total, LARGEST_BATCH))]
+    batches = [part(n, 1) for n in range(min(total, 2))]
+    batches += [part(n, LARGEST_BATCH) for n in range(0, total, LARGEST_BATCH)]
     if lengths:
         batches.append(part(0, 5, lambda each: numpy.full_like(each, each.min())))
         batches.append(part(0, 5, lambda each: -(-each // numpy.arange(len(each), 0, -1))))

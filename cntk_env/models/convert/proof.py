@@ -1,23 +1,20 @@
 """Proves a file: CNTK and onnxruntime must agree, on numbers that a constant would not give."""
 
-import math
-import random
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.models import lean
-from cntk_env.models.convert import comparison, runs
+from cntk_env.models.convert import comparison, runs, watched
 from cntk_env.models.convert.comparison import Answers, Measure
 from cntk_env.models.convert.given_batches import GIVEN
 from cntk_env.models.convert.random_batches import USUAL
 from cntk_env.models.convert.shaking import ShakenBuilder
 from cntk_env.models.convert.trials import ADVICE, Judge, Trial
 from cntk_env.models.convert.whole_network import Translation
-from cntk_env.models.network import INPUT, Network
 from cntk_env.models.reference import Reference
 
 TOLERANCE, TOLERANCE_OF_HALVES = 1e-4, 1e-2
@@ -26,44 +23,6 @@ SHAKING = 0.05  # as a part of the tolerance
 # part of its size on the usual inputs, and an inner one as at least this much.
 LEAST_SCALE = 0.01
 PROBABILITIES = ("Sigmoid", "StableSigmoid", "Softmax")
-# These take only a shape from their other operands.
-READ_FOR_THEIR_NUMBERS = {"ReconcileDynamicAxis": slice(1), "PackedIndex": slice(1, 2)}
-READ_FOR_THEIR_NUMBERS |= {"ConstantOp": slice(0), "EyeLikeOp": slice(0)}
-# Both sides hold all the inner values at once, so a large network has only some compared.
-MOST_INNER_VALUES, MOST_INNER_NUMBERS, SIZE_OF_ANY = 200, 10**6, 8
-
-
-def inner_values(translation: Translation) -> list[str]:
-    network, facts = translation.network, translation.interface.facts
-
-    def can_be_compared(uid: str) -> bool:
-        maker = network.maker(network.resolve(uid))
-        # These two give indices that only CNTK's own packing of sequences can read.
-        is_plain = (
-            maker and maker.op not in ("PackedIndex", "Where") and not facts[uid]["is_sparse"]
-        )
-        return bool(is_plain) and uid not in network.outputs and translation.has_value(uid)
-
-    layers = [layer for layer in network.layers if layer.op != "Combine"]
-    uids = [uid for layer in layers for uid in network.outputs_of(layer) if can_be_compared(uid)]
-    taken, room = set[str](), MOST_INNER_NUMBERS
-    for uid in random.Random(0).sample(uids, len(uids)):
-        sizes = [*facts[uid]["shape"], *[None for _ in facts[uid]["axes"][1:]]]
-        if (size := math.prod(each or SIZE_OF_ANY for each in sizes)) <= room / 2:
-            taken, room = taken | {uid}, room - size
-        if len(taken) == MOST_INNER_VALUES:
-            break
-    return [uid for uid in uids if uid in taken]
-
-
-def _follows_an_input(network: Network, output: str) -> bool:
-    """Tells whether an input's numbers reach it, and not only the input's shape or lengths."""
-    found, waiting = set[str](), [network.resolve(output)]
-    while waiting:
-        if (uid := waiting.pop()) not in found and (maker := network.maker(uid)):
-            waiting += network.operands(maker)[READ_FOR_THEIR_NUMBERS.get(maker.op, slice(None))]
-        found.add(uid)
-    return any(each["uid"] in found for each in network.of_kind(INPUT))
 
 
 class Proof:
@@ -80,7 +39,8 @@ class Proof:
         self.network, self.interface = translation.network, translation.interface
         self.operator_set = translation.graph.operator_set
         self.tolerance, self.notes = tolerance, list[str]()
-        self.outputs, self.inner = [*self.interface.outputs], inner_values(translation)
+        self.outputs, self.inner = [*self.interface.outputs], watched.inner_values(translation)
+        self.should_vary = watched.outputs_that_should_vary(translation)
         self.judge = Judge(reference, model, self.interface, self.inner + self.outputs, self.notes)
         self.files = {path: self.outputs}  # with the values that each gives
         if self.inner:
@@ -109,7 +69,7 @@ class Proof:
         for trial, ours, other in zip(trials, found, shaken, strict=True):
             is_padded = bool(trial.batch.lengths and self.interface.time_of(uid))
             right = comparison.fitted(trial.right[uid], ours[uid], is_padded)
-            answers = Answers(ours[uid].astype("float64"), right, other[uid], trial.batch.is_even)
+            answers = Answers(ours[uid].astype("float64"), right, other[uid], trial.batch.layout)
             by_kind[trial.batch.kind].append(answers)
         usual = comparison.largest_of(each.right for each in by_kind.get(USUAL, ()))
         least = LEAST_SCALE * (usual if uid in self.outputs else max(usual, 1))
@@ -156,13 +116,9 @@ class Proof:
         """Gives those of the outputs that should follow the inputs, and were not seen to."""
         return [
             uid
-            for uid in self._outputs_that_matter()
+            for uid in self.should_vary
             if not any(each.is_telling for views in measured[uid].values() for each in views)
         ]
-
-    def _outputs_that_matter(self) -> list[str]:
-        wanted = lean.predictions(self.network, self.interface.facts) or self.outputs
-        return [uid for uid in wanted if _follows_an_input(self.network, uid)]
 
     def _require_numbers(self, trials: list[Trial]) -> None:
         for uid, shown in self.interface.outputs.items():
@@ -179,7 +135,8 @@ class Proof:
         measured = self._compare(trials)
         if sample and self._constant_outputs(measured):  # as with a sample of one item
             self.notes.append("The sample shows too little, so random inputs were compared too.")
-            trials += self.judge.random_trials(self.network)
+            with suppress(CntkEnvError):  # CNTK takes none, which is why there is a sample
+                trials += self.judge.random_trials(self.network)
             measured = self._compare(trials)
         if constant := self._constant_outputs(measured):
             names = ", ".join(self.interface.outputs[uid]["name"] for uid in constant)
@@ -188,17 +145,15 @@ class Proof:
                 "the model from a constant. With --sample, give several inputs of the kind that "
                 "it was trained on"
             )
-            if constant == self._outputs_that_matter():
+            if constant == self.should_vary:
                 raise CntkEnvError(f"nothing was written: {message}")
             self.notes.append(message + ".")
-        plain = [
-            views[0].difference
-            for uid in self.outputs
-            for kind, views in measured[uid].items()
-            if kind in (USUAL, GIVEN)
-        ]
+        kinds = {trial.batch.kind for trial in trials}
+        plain = kinds & {USUAL, GIVEN} or kinds  # larger inputs have larger differences
         return {
-            "max_difference": max(plain, default=0.0),
+            "max_difference": max(
+                measured[x][kind][0].difference for x in self.outputs for kind in plain
+            ),
             "comparisons": len(trials),
             "inner_nodes": len(self.inner),
         }

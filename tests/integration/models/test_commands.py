@@ -81,7 +81,7 @@ def test_outputs_keep_their_order(model, files, tmp_path):
 def test_a_sample_is_compared_whole(model, files, tmp_path):
     arguments = "export", files / "plain.model", "--output", tmp_path / "new.onnx", "--sample"
     assert "is not an .npz file" in model(*arguments, files / "v1.dnn", status=1)["message"]
-    assert model(*arguments, files / "sample.npz")["comparisons"] == 3
+    assert model(*arguments, files / "sample.npz")["comparisons"] == 4
 
 
 def test_a_model_that_differs_is_not_written(model, files, tmp_path):

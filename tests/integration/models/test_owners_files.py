@@ -149,6 +149,9 @@ def test_a_proof_that_saw_a_constant_asks_for_a_sample(model, owned):
 def test_a_batch_size_that_was_not_proved_is_named(model, owned):
     arguments = "export", owned / "one at a time.model", "--output", "new.onnx"
     assert "on a batch of 3" in model(*arguments, status=1)["message"]
+    numpy.savez("data.npz", x=numpy.arange(12).reshape(3, 4))
+    (note,) = model(*arguments, "--sample", "data.npz")["notes"]
+    assert "refused a batch of 3 from the sample" in note
 
 
 @pytest.mark.parametrize(
