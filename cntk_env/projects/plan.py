@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.request import url2pathname
@@ -34,10 +35,15 @@ def wants_keras(project: Project) -> bool:
     return any(wish.key == "keras" and wish.kind != "constraint" for wish in project.wishes)
 
 
+@cache
+def _reasons_to_leave_out() -> dict[str, list[str]]:
+    return dict(catalog.read_yaml(Path(__file__).with_name("left_out.yaml")))
+
+
 def _why_left_out(wish: Wish, supplied: dict[str, str]) -> str | None:
     if wish.key in supplied:
         return f"our stack supplies {supplied[wish.key]}"
-    reasons = catalog.read_yaml(Path(__file__).with_name("left_out.yaml"))
+    reasons = _reasons_to_leave_out()
     return next((why for why in reasons if re.fullmatch("|".join(reasons[why]), wish.key)), None)
 
 

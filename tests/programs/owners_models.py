@@ -72,7 +72,7 @@ def main(folder):
     cntk.relu(cntk.reduce_sum(x) - 1e5, name="alarm").save("asleep.model")
     cntk.relu(cntk.reduce_sum(x) - 300).save("for pixels.model")
     cntk.sigmoid(cntk.tanh(x) - 30).save("unlikely.model")
-    save(layers.Recurrence(layers.RNNStep(3, cntk.sigmoid))(steps), "chances in a loop.model")
+    save(layers.Recurrence(layers.RNNStep(3))(steps), "chances in a loop.model")
     cntk.reshape(cntk.unpack_batch(x), (2, 2)).save("one at a time.model")
     print(json.dumps(sorted(os.listdir("."))))
 

@@ -27,7 +27,7 @@ if [ -r "$_cntk_prefix/etc/cntk/source-link" ] &&
 fi
 
 _cntk_replace() { # NAME VALUE; it keeps the former value after a "=", or "-" if there was none
-  eval "_cntk_list=\${$1+=\$$1}"
+  eval "_cntk_list=\${$1+\"=\$$1\"}"
   export "_CNTK_ENV_WAS_$1=${_cntk_list:--}" "$1=$2"
 }
 
