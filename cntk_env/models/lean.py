@@ -26,24 +26,33 @@ def _losses(network: Network) -> list[Function]:
     return [x for x in network.layers if x.layer in LOSSES or x in sums or x in summed]
 
 
+def _sources(network: Network, uids: list[str], kind: int) -> set[str]:
+    """Gives the variables of that kind which those values are computed from."""
+    read = {uid for function in network.reached(uids) for uid in network.operands(function)}
+    return {each["uid"] for each in network.of_kind(kind)} & {*read, *uids}
+
+
+def _scored(network: Network, loss: Function) -> list[str]:
+    """Gives what the loss compares with the labels."""
+    return [uid for uid in loss.entry["inputs"] if _sources(network, [uid], PARAMETER)]
+
+
+def _labels(network: Network, loss: Function) -> set[str]:
+    scored = _scored(network, loss)
+    every = _sources(network, loss.entry["inputs"], INPUT) if scored else set()
+    return every - _sources(network, scored, INPUT)
+
+
 def predictions(network: Network, facts: dict[str, Facts]) -> list[str]:
-    """Gives the outputs that are no loss or metric."""
+    """Gives the outputs that are no loss or metric. Any metric reads the labels."""
     losses = set(_losses(network))
+    labels = {uid for loss in losses for uid in _labels(network, loss)}
     return [
         uid
         for uid in network.outputs
         if losses.isdisjoint(network.reached([uid], enter_blocks=False))
+        and labels.isdisjoint(_sources(network, [uid], INPUT))
         and (facts[uid]["axes"] or not losses)
-    ]
-
-
-def _scored(network: Network) -> list[str]:
-    """Gives what the first loss compares with the labels."""
-    parameters = {each["uid"] for each in network.of_kind(PARAMETER)}
-    return [
-        uid
-        for uid in _losses(network)[0].entry["inputs"]
-        if any(parameters.intersection(network.operands(x)) for x in network.reached([uid]))
     ]
 
 
@@ -68,7 +77,7 @@ def _is_one_hot(network: Network, facts: Facts) -> bool:
 
 def leanest(whole: Network, network: Network, facts: dict[str, Facts]) -> Lean:
     """The network is the part of the whole one that is being exported."""
-    wanted, names = predictions(network, facts) or _scored(network), []
+    wanted, names = predictions(network, facts) or _scored(network, _losses(network)[0]), []
     if wanted and wanted != network.outputs:
         network, names = pruning.pruned(network, wanted), [_name_for(whole, x) for x in wanted]
     inputs = [facts[each["uid"]] for each in network.of_kind(INPUT)]

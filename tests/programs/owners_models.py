@@ -44,7 +44,9 @@ def main(folder):
         model.save(name)
 
     save(resnet20(), "resnet20.model")
-    cntk.combine(with_loss(cntk.load_model("resnet20.model"))).save("resnet20 and loss.model")
+    scores, loss = with_loss(cntk.load_model("resnet20.model"))
+    own_metric = cntk.abs(scores - loss.find_by_name("label"))
+    cntk.combine([scores, loss, own_metric]).save("resnet20 and loss.model")
 
     words = sequence.input_variable(100000, is_sparse=True, name="words")
     kind = layers.Dense(3, name="kind")(both_ways(layers.Embedding(4)(words)))
