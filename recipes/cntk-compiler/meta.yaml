@@ -23,6 +23,7 @@ test:
   commands:
     - cntk-cc -c test_abi.cpp
     - cntk-c++ test_abi.o -o test_abi
+    - ln -s "$PREFIX/bin/cntk-c++" g++ && ./g++ test_abi.o -o test_abi
     - ./test_abi
 
 about:
