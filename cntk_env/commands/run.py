@@ -5,7 +5,7 @@ import shutil
 from cntk_env.catalog.other_languages import BRAINSCRIPT, DOTNET
 from cntk_env.commands import options
 from cntk_env.environments import locate
-from cntk_env.environments.base import Environment
+from cntk_env.environments.base import PROGRAM, Environment
 from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.system import host
 
@@ -30,6 +30,6 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("give a command, as in: cntk-env run -n cntk-py36 -- python train.py")
     on_cpu = {"CNTK_ENV_CPU": "1", "CUDA_VISIBLE_DEVICES": host.NO_CARDS} if args.cpu else {}
     environment = locate.find(args.name, args.prefix)
-    if command[0] == "cntk":
+    if command[0] == "cntk" and not os.access(environment.prefix / PROGRAM, os.X_OK):
         _require_the_cntk_program(environment)
     environment.become(command, os.environ | on_cpu)

@@ -131,7 +131,7 @@ class Facts:
         linker = Linker(self.variables)
         linker.start(self.environment.python)
         if home := self.clone or self.environment.provider.site_packages:
-            linker.open([*home.glob("_cntk_py*.so"), *home.glob("cntk/_cntk_py*.so")])
+            linker.open(source_link.extensions(home))
         cores = [x.path for name, x in linker.loaded.items() if name.startswith("libCntk.Core")]
         plugins = (path for core in cores for path in sorted(core.parent.glob("Cntk.*.so")))
         # That one needs Halide, by a path on Microsoft's build machine, and loads nowhere.

@@ -40,8 +40,9 @@ def read_program(environment: Environment) -> Path | None:
     return pointer.readlink() if environment.has_linked_program and pointer.is_symlink() else None
 
 
-def has_extension(bindings: Path) -> bool:
-    return any(bindings.glob("_cntk_py*.so")) or any(bindings.glob("cntk/_cntk_py*.so"))
+def extensions(folder: Path) -> list[Path]:
+    """Finds CNTK's compiled module in a clone's bindings, or in a site-packages."""
+    return [*folder.glob("_cntk_py*.so"), *folder.glob("cntk/_cntk_py*.so")]
 
 
 def _latest_program(folder: Path) -> Path | None:
@@ -69,7 +70,7 @@ def link(environment: Environment, clone: Path, build: Path | None = None) -> No
         )
 
     unlink(environment)
-    if has_extension(bindings) or not program:
+    if extensions(bindings) or not program:
         files.write_atomically(_file(environment), f"{FORMAT}\n{bindings}\n")
     if program:
         _pointer(environment).parent.mkdir(parents=True, exist_ok=True)

@@ -170,6 +170,15 @@ class Network:
                 waiting += function.entry["inputs"]
         return sorted(found, key=self._places.__getitem__)
 
+    def with_insides(self, layers: list[Function]) -> list[Function]:
+        """Lists those layers, and every function that their blocks hold, at any depth."""
+        found = list(layers)
+        for function in found:  # which grows meanwhile
+            if function.inner_root:
+                root = self.functions[function.inner_root]
+                found += {root, *self.reached(self.outputs_of(root), enter_blocks=False)}
+        return found
+
     @cached_property
     def _places(self) -> dict[Function, int]:
         return {function: place for place, function in enumerate(self.functions.values())}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cntk_env.errors import CntkEnvError
 from cntk_env.models.dictionary import Count, Shape, dynamic_axes
-from cntk_env.models.network import INPUT, OPERATIONS, Function, Network, damage_named, new_variable
+from cntk_env.models.network import INPUT, OPERATIONS, Network, damage_named, new_variable
 from cntk_env.models.signature import Facts, from_the_file, signature
 
 ROOT = "CombinePicked"
@@ -41,17 +41,8 @@ def find_nodes(network: Network, names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(uid for name in names for uid in _find(network, name)))
 
 
-def _with_insides(network: Network, outputs: list[str]) -> set[Function]:
-    kept = network.reached(outputs, enter_blocks=False)
-    for function in kept:  # which grows meanwhile
-        if function.inner_root:
-            root = network.functions[function.inner_root]
-            kept += {root, *network.reached(network.outputs_of(root), enter_blocks=False)}
-    return set(kept)
-
-
 def pruned(network: Network, outputs: list[str]) -> Network:
-    kept = _with_insides(network, outputs)
+    kept = set(network.with_insides(network.reached(outputs, enter_blocks=False)))
     functions = [each.entry for each in network.functions.values() if each in kept]
     root = {"version": Count(1), "type": "PrimitiveFunction", "uid": ROOT, "attributes": {}}
     functions.append(root | {"op": Count(OPERATIONS.index("Combine")), "inputs": outputs})

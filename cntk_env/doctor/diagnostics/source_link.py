@@ -10,7 +10,7 @@ from cntk_env.system import host
 
 def check(facts: Facts) -> Finding:
     clone, program = facts.clone, source_link.read_program(facts.environment)
-    if clone and not source_link.has_extension(clone):
+    if clone and not source_link.extensions(clone):
         state = "has no built _cntk_py extension" if clone.is_dir() else "is gone"
         fault = f"the linked clone {clone} {state}, so it cannot be imported"
     elif program and not program.is_file():

@@ -5,7 +5,7 @@ build.mkl: &supplied
   platform: linux-64
   what: MKLML
   configure: mkl
-  fix: cntk-env channel build --build-tools && cntk-env channel register && conda install -c ourchannel cntk-build-stack
+  fix: &install cntk-env channel build --build-tools && cntk-env channel register && conda install -c ourchannel cntk-build-stack
 build.mpi: {<<: *supplied, what: MPI, configure: mpi}
 build.protobuf: {<<: *supplied, what: Protobuf, configure: protobuf}
 build.boost: {<<: *supplied, what: Boost, configure: boost}
@@ -18,7 +18,7 @@ build.compiler:
   in: [$PREFIX]
   files: [bin/cntk-cc]
   optional: a g++ as late as 12 cannot compile CNTK
-  fix: cntk-env channel build --build-tools && cntk-env channel register && conda install -c ourchannel cntk-build-stack
+  fix: *install
 build.python:
   platform: linux-64
   what: an environment's Python

@@ -45,6 +45,11 @@ class Interface:
         """Gives a key for the value's time axis, if it has one. BrainScript's has an empty name."""
         return "".join(f"time {name}" for name in self.facts[uid]["axes"][1:])
 
+    @property
+    def times(self) -> list[str]:
+        """Lists the inputs' time axes."""
+        return [*filter(None, dict.fromkeys(map(self.time_of, self.inputs)))]
+
     def _input_named(self, name: str) -> str:
         for uid, each in self.inputs.items():
             if name in (each["name"], uid):

@@ -6,7 +6,7 @@ from statistics import mode
 import numpy
 
 from cntk_env.models.convert import cells
-from cntk_env.models.convert.arrays import as_numpy
+from cntk_env.models.convert.arrays import holds_only
 from cntk_env.models.convert.graph import Body, Dim, Unsupported, Value
 from cntk_env.models.convert.ops_cudnn import recurrent
 from cntk_env.models.convert.ops_sequences import end_marked_by, initial_state
@@ -152,11 +152,7 @@ class Loop:
 
     def _cell_start(self, delay: Function) -> str:
         array = self.network.array(self.network.operands(delay)[1])
-        return (
-            ""
-            if array and not as_numpy(array).any()
-            else self.graph.unsqueeze(self._start(delay), [0])
-        )
+        return "" if holds_only(array, 0) else self.graph.unsqueeze(self._start(delay), [0])
 
     def _in_its_order(self, name: str) -> str:
         return self.graph.reversed_in_time(name, self.like.lengths) if self.goes_back else name

@@ -11,15 +11,7 @@ def _title(layer: Function) -> str:
 
 def of_primitives(network: Network) -> dict[Function, str]:
     """Each goes by the outermost layer that holds it."""
-    titles: dict[Function, str] = {}
-    for layer in network.layers:
-        inside = [layer]
-        for function in inside:  # which grows meanwhile
-            titles[function] = _title(layer)
-            if function.inner_root:
-                outputs = network.outputs_of(network.functions[function.inner_root])
-                inside += network.reached(outputs, enter_blocks=False)
-    return titles
+    return {each: _title(x) for x in network.layers for each in network.with_insides([x])}
 
 
 def of_weights(network: Network) -> dict[str, str]:

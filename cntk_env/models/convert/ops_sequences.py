@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy
 
-from cntk_env.models.convert.arrays import as_numpy
+from cntk_env.models.convert.arrays import holds_only
 from cntk_env.models.convert.builder import END, Builder
 from cntk_env.models.convert.call import Call, translates
 from cntk_env.models.convert.graph import Dim, Size, Unsupported, Value
@@ -27,7 +27,7 @@ def end_marked_by(network: Network, uid: str) -> str | None:
     if not repeated or repeated.op != "ReconcileDynamicAxis":
         return None
     zero, one = network.array(network.operands(repeated)[0]), network.array(state)
-    if not (zero and one) or as_numpy(zero).any() or (as_numpy(one) != 1).any():
+    if not (holds_only(zero, 0) and holds_only(one, 1)):
         return None
     return "first" if function.op == "PastValue" else "last"
 
@@ -154,8 +154,7 @@ def only_moves_steps(call: Call) -> bool:
     """Tells whether each step of the result is one of the first operand's, or all zeros."""
     if call.function.op not in DELAYS:
         return call.function.op == "GatherPacked"
-    state = call.network.array(call.operands[1])
-    return bool(state and not as_numpy(state).any())
+    return holds_only(call.network.array(call.operands[1]), 0)
 
 
 def moved_ids(graph: Builder, call: Call) -> Value:

@@ -72,7 +72,6 @@ class RandomBatches:
     def __init__(self, network: Network, interface: Interface) -> None:
         self.interface, self.random = interface, numpy.random.default_rng(0)
         self.special = Drawer(network, interface.facts, self.random)
-        self.times = [*filter(None, dict.fromkeys(map(interface.time_of, interface.inputs)))]
 
     def _values(self, uid: str, kind: str, shape: list[int], free: int) -> Any:
         if self.interface.inputs[uid]["dtype"] == "int64":
@@ -87,7 +86,7 @@ class RandomBatches:
         """The padding is random too, so it shows wherever it is not left out."""
         lengths = {
             axis: numpy.array(plan.steps) + least.steps + least.are_distinct * number
-            for number, axis in enumerate(self.times)
+            for number, axis in enumerate(self.interface.times)
         }
         arrays, free = {}, least.free + plan.growth
         for uid, shown in self.interface.inputs.items():

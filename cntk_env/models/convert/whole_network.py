@@ -26,7 +26,7 @@ class Translation:
         self._given_steps: dict[str, Size] = {}  # by time axis, where the padding has been cut
 
         tensors = {uid: self._add_input(shown) for uid, shown in interface.inputs.items()}
-        for axis in filter(None, dict.fromkeys(map(interface.time_of, tensors))):
+        for axis in interface.times:
             tensors |= self._add_lengths(
                 axis, {uid: x for uid, x in tensors.items() if interface.time_of(uid) == axis}
             )
