@@ -4,22 +4,20 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
-from cntk_env import catalog, environments
+from cntk_env import catalog, environments, installers
 from cntk_env.catalog import Variant
 from cntk_env.catalog.records import usual_name
 from cntk_env.channel.build import build
-from cntk_env.environments import conda, interpreters, locate, venv
+from cntk_env.environments import locate
 from cntk_env.environments.base import Environment, is_unfinished, require_vacant
 from cntk_env.errors import UsageError
 from cntk_env.gpu import choosing, driver
+from cntk_env.installers.base import Installer, Order
 from cntk_env.projects import choices, installing, plan, reading
 from cntk_env.projects.imports import Code
 from cntk_env.projects.reading import Project
-from cntk_env.shipping import wheelhouse
-from cntk_env.state import toolchain
 from cntk_env.state.home import Home
 from cntk_env.system import files, require_linux
-from cntk_env.system.progress import step
 from cntk_env.upkeep import upgrading
 
 
@@ -55,50 +53,40 @@ def _variant(request: Request, python: str) -> Variant:
     return choosing.choose_variant(driver.probe(), python, request.release, request.cuda, insist)
 
 
-def _with_conda(
-    home: Home, request: Request, python: str, prefix: Path, project: Project | None
-) -> tuple[Environment, plan.Plan]:
-    if "/" in python:
-        raise UsageError("--python takes a path only with --venv; give a version, such as 3.6")
-    variant, full = _variant(request, python), request.full
-    require_vacant(prefix)
-    packages, specs = variant.packages(full), variant.specs(full)
-    if project and plan.wants_keras(project) and not full:
-        packages, specs = variant.packages(full=True), [*specs, "cntk-keras"]
-    with home.locked() as locked:
-        build(locked, [(package, variant) for package in packages])
-    if project:  # the project's own versions come before those that --full names
-        wished = {wish.key for wish in project.wishes if wish.version} | {*plan.NUMERIC}
-        pins = variant.python_entry.full
-        specs = [x for x in specs if x not in pins or usual_name(x) not in wished]
-    planned = plan.make(home, project, variant, specs) if project else plan.Plan()
-    specs += [*planned.conda, "pip"] if project else []
-    with home.locked() as locked:
-        client = toolchain.client(locked)
-        with step(f"Creating {prefix} with {client.name}"):
-            return conda.create(locked, client, prefix, specs, variant.pip_specs(full)), planned
+def _fitted(
+    home: Home, project: Project, installer: Installer, order: Order
+) -> tuple[list[str], plan.Plan]:
+    """Gives our own specs, and the plan for the project's. Its versions come before --full's."""
+    wished = {wish.key for wish in project.wishes if wish.version} | {*plan.NUMERIC}
+    pins = order.variant.python_entry.full
+    specs = [
+        x for x in installer.conda_specs(order) if x not in pins or usual_name(x) not in wished
+    ]
+    return specs, plan.make(home, project, order.variant, specs)
 
 
-def _with_pip(
+def _install(
     home: Home, request: Request, python: str, prefix: Path, project: Project | None
 ) -> tuple[Environment, plan.Plan]:
-    require_linux("--venv")
-    given = None if python[:1].isdigit() and "/" not in python else interpreters.inspect(python)
-    variant = _variant(request, given.version if given else python)
-    wheelhouse.require_wheels_exist(variant)
+    installer = installers.for_new(request.is_virtual, python)
+    variant = _variant(request, installer.python_version)
+    installer.require_possible(variant)
     require_vacant(prefix)
-    keras = request.full or bool(project and plan.wants_keras(project))
+    order = Order(
+        variant, request.full, request.full or bool(project and plan.wants_keras(project))
+    )
     with home.locked() as locked:
-        build(locked, [(name, variant) for name in variant.packages(full=keras)])
-    stack = variant.specs(False) + ["cntk-keras"] * keras
-    planned = plan.make(home, project, variant, stack) if project else plan.Plan()
-    if others := [spec for spec in planned.conda if not spec.startswith(plan.NUMERIC)]:
+        build(locked, [(name, variant) for name in variant.packages(full=order.keras)])
+
+    specs, planned = installer.conda_specs(order), plan.Plan()
+    if project:
+        specs, planned = _fitted(home, project, installer, order)
+    others = [spec for spec in planned.conda if not spec.startswith(plan.NUMERIC)]
+    if others and not installer.takes_conda_packages:
         raise UsageError(f"{request.project} asks for conda's {others[0]}; leave --venv out")
     with home.locked() as locked:
-        interpreter = given or interpreters.obtain(locked, variant.python)
-        pins = wheelhouse.write_wheels(locked, variant, home / "wheels", keras=keras)
-        specs = pins + planned.conda + venv.extras(variant, request.full, keras)
-        return venv.create(locked, prefix, interpreter, variant, specs), planned
+        added = planned.conda if project else None
+        return installer.create(locked, prefix, order, specs, added), planned
 
 
 def _filled_in(request: Request, project: Project) -> Request:
@@ -142,8 +130,7 @@ def create(home: Home, request: Request) -> Created:
     prefix = files.absolute(request.prefix or locate.place_for(home, name or ""))
     if _takes_full(request, existing := environments.at(prefix)):
         return Created(upgrading.upgrade(existing, full=True), name)
-    install = _with_pip if request.is_virtual else _with_conda
-    environment, planned = install(home, request, python, prefix, project)
+    environment, planned = _install(home, request, python, prefix, project)
     if project:
         environment = installing.complete(home, environment, project, planned)
     return Created(environment, name, planned, project.survey.code if project else Code())

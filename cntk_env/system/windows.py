@@ -4,7 +4,6 @@ import ctypes
 import os
 import re
 import stat
-import struct
 import subprocess
 import sys
 import time
@@ -22,11 +21,15 @@ assert sys.platform == "win32"
 import msvcrt
 import winreg
 
+from cntk_env.system import windows_hooks
+from cntk_env.system.windows_jobs import kernel32, tie
+
 PLATFORM, PROGRAM_SUFFIX = "win-64", ".exe"
 # Under strict priority, our Python 2.7 would hide conda-forge's Pythons.
 CLIENT_SETTINGS = {"CONDA_CHANNEL_PRIORITY": "flexible"}
 BREAK_ACTIVATION, NO_CARDS = "", "-1"  # an empty variable would be an unset one
 _LISTING = r"import os; print(*map('='.join, os.environ.items()), sep='\0', end='')"
+_RUN_AFTER_HOOKS = "from cntk_env.system import windows_hooks; windows_hooks.main()"
 LIST_VARIABLES = [sys.executable, "-I", "-X", "utf8", "-c", _LISTING]
 SITE_PACKAGES = "Lib/site-packages"
 TOOL, TOOL_PREFIX = "Scripts/cntk-env.exe", "Library/lib/cntk-env"
@@ -34,13 +37,9 @@ LIBRARY_FOLDERS = ("Library/bin", "Library/lib/cntk/deps")
 PROGRAM_FOLDERS = [".", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin"]
 
 GENERIC_READ_WRITE, OPEN_ALWAYS, ERROR_SHARING_VIOLATION = 0xC0000000, 4, 32
-EXTENDED_LIMITS, KILL_ON_JOB_CLOSE, SILENT_BREAKAWAY_OK = 9, 0x2000, 0x1000
-SET_QUOTA_AND_TERMINATE = 0x101
 NO_ERROR_DIALOGS = 0x8003
 FEATURES = {"avx": 39, "avx2": 40, "avx512f": 41}  # IsProcessorFeaturePresent's numbers
 PROCESSOR_KEY = r"HARDWARE\DESCRIPTION\System\CentralProcessor\0"
-
-kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
 
 
 def python_in(prefix: Path) -> Path:
@@ -118,18 +117,6 @@ def passing(descriptors: Sequence[int]) -> dict[str, Any]:
     return {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles})}
 
 
-def tie(pid: int, descendants: bool) -> int:
-    """Returns a handle. When it is closed, or we end in any way, that process is killed."""
-    job: int = kernel32.CreateJobObjectW(None, None)
-    flags = KILL_ON_JOB_CLOSE | (0 if descendants else SILENT_BREAKAWAY_OK)
-    limits = struct.pack("16xI124x", flags)  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-    kernel32.SetInformationJobObject(job, EXTENDED_LIMITS, limits, len(limits))
-    child = kernel32.OpenProcess(SET_QUOTA_AND_TERMINATE, False, pid)
-    kernel32.AssignProcessToJobObject(job, child)
-    kernel32.CloseHandle(child)
-    return job
-
-
 def detached() -> dict[str, Any]:
     # Children inherit this. A dialog about a crash or a missing DLL would wait for a click.
     kernel32.SetErrorMode(NO_ERROR_DIALOGS)
@@ -141,15 +128,13 @@ def killer(pid: int) -> Callable[[], object]:
 
 
 def after_hooks(command: Command) -> list[str | Path]:
-    return [sys.executable, "-I", "-m", "cntk_env.system.run_windows_hooks", *command]
+    return [sys.executable, "-I", "-c", _RUN_AFTER_HOOKS, *command]
 
 
 def become_after_hooks(command: Command, variables: dict[str, str]) -> NoReturn:
-    from cntk_env.system import run_windows_hooks
-
     os.environ.clear()
     os.environ.update(variables)
-    sys.exit(run_windows_hooks.run(list(map(str, command))))
+    sys.exit(windows_hooks.run(list(map(str, command))))
 
 
 def cpu_info() -> dict[str, str]:

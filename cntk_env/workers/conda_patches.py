@@ -110,7 +110,10 @@ def _activate_in_the_shell() -> None:
     def write(which: int, original: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         written = original(*arguments, **options)
         script = Path(written[which])
-        script.write_text(HOOK.sub(lambda _: ACTIVATE, script.read_text()))
+        text, count = HOOK.subn(lambda _: ACTIVATE, script.read_text())
+        if not count and "conda activate" in text:
+            raise RuntimeError(f"{script} starts conda in another way than the one that we replace")
+        script.write_text(text)
         return written
 
     _around(build, "write_build_scripts", partial(write, 1))

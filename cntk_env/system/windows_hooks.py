@@ -1,4 +1,4 @@
-"""A program for Windows: it runs the activation hooks, and then its arguments as a command.
+"""Runs Windows' activation hooks, and then a command.
 
 cmd runs only the hooks: it would read the command's arguments as its own language.
 """
@@ -12,9 +12,9 @@ import sys
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
-from cntk_env.system import windows
-
 assert sys.platform == "win32"
+
+from cntk_env.system.windows_jobs import tie
 
 
 def after_hooks() -> dict[str, str]:
@@ -42,10 +42,10 @@ def run(command: list[str]) -> int:
     # Ctrl-C reaches the command by itself. A kernel needs the handles that Jupyter passed.
     signal.signal(signal.SIGINT, lambda *_: None)
     child = subprocess.Popen([program, *command[1:]], env=variables, close_fds=False)
-    windows.tie(child.pid, descendants=False)
+    tie(child.pid, descendants=False)
     status = child.wait()
     return status - (status >> 31 << 32)  # sys.exit takes a signed 32-bit number
 
 
-if __name__ == "__main__":
+def main() -> None:
     sys.exit(run(sys.argv[1:]))
