@@ -49,15 +49,16 @@ def changing_sizes(bench: Bench) -> None:
 def guards(bench: Bench) -> None:
     """Their cost is the same for each step, and is measured best where there is little else."""
     python = bench.ours / "bin/python"
-    guarded, bare = (
-        min(float(output([python, PROGRAMS / "tiny_step.py", kind])) for _ in range(3))
-        for kind in ("guarded", "bare")
-    )
     (quick,) = _best(1, "tagger", [python, PROGRAMS / "networks_cntk.py"])
-    row(
-        "the guards' part of a step",
-        (guarded - bare) * 1e6,
-        "a step of the tagger",
-        quick["seconds"] * 1e6,
-        "microseconds",
-    )
+    for title, more in (("a step", []), ("a session's step", ["session"])):
+        guarded, bare = (
+            min(float(output([python, PROGRAMS / "tiny_step.py", kind, *more])) for _ in range(3))
+            for kind in ("guarded", "bare")
+        )
+        row(
+            f"the guards' part of {title}",
+            (guarded - bare) * 1e6,
+            "a step of the tagger",
+            quick["seconds"] * 1e6,
+            "microseconds",
+        )

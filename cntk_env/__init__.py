@@ -1,3 +1,3 @@
 """Installs Microsoft's CNTK with conda, and keeps it running."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

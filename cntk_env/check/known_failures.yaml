@@ -21,6 +21,13 @@
   sometimes: true
   error: "atol=1e-2"
   cause: The test draws unseeded data, on which float32 now and then misses its fixed tolerance.
+- file: ops/tests/kernel_test.py
+  tests: [test_op_max_unpooling]
+  sometimes: true
+  error: AssertionError
+  cause: >-
+    Where windows overlap and share a maximum, the test expects a gradient for each of them. Only one
+    value stays in the result, and finite differences agree with ours.
 - file: learners/tests/learner_test.py
   tests: [test_universal]
   sometimes: true

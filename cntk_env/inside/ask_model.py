@@ -136,6 +136,8 @@ def main(action, *arguments):
     # type: (str, str) -> None
     warnings.simplefilter("ignore")
     cntk.try_set_default_device(cntk.cpu())
+    if "cntk._guards.blocks" in sys.modules:  # we ask about the file's own nodes
+        sys.modules["cntk._guards.blocks"].stop_mending()
     actions = {"describe": describe, "save": save, "evaluate": evaluate}  # type: Dict[str, Any]
     print("\n" + json.dumps(actions[action](*arguments)))
 

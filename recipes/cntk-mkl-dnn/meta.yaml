@@ -13,6 +13,8 @@ source:
   - url: "{{ source_cache }}/{{ catalog.sources.mkl_include.file }}"
     sha256: {{ catalog.sources.mkl_include.sha256 }}
     folder: licence
+  - path: "{{ inputs_source }}/runtime/native/onednn"
+    folder: onednn
 
 build:
   number: {{ build_number }}
@@ -23,6 +25,8 @@ build:
 
 requirements:
   build:  # [linux]
+    - {{ compiler("c") }}  # [linux]
+    - {{ stdlib("c") }}  # [linux]
     - onednn =={{ onednn_build }}  # [linux]
     - patchelf {{ patchelf }}.*  # [linux]
   run:

@@ -20,8 +20,6 @@ fi
 # conda-forge links Python statically: loading libpython would bring in a second interpreter.
 patchelf --remove-needed "$(patchelf --print-needed "$extension" | grep ^libpython)" "$extension"
 # First in the list, so that CNTK's calls find our functions before its own.
-for ours in guards mends; do
-  patchelf --add-needed "libcntk-$ours.so" "$extension"
-done
+patchelf --add-needed libcntk-runtime.so "$extension"
 # shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
 patchelf --set-rpath '$ORIGIN:$ORIGIN/../../cntk/lib:$ORIGIN/../../cntk/deps:$ORIGIN/../..' "$extension"

@@ -9,7 +9,6 @@ for name in $PATCHES; do
   patch -p1 --no-backup-if-mismatch <"$RECIPE_DIR/patches/$name.patch"
 done
 cp -r "$SRC_DIR/guards" cntk/_guards
-rm -r cntk/_guards/native # libcntk compiles it
 printf '\n\nfrom ._guards import install as _installed\n' >>cntk/__init__.py
 
 site=$SP_DIR ours=("$SRC_DIR"/startup/{_cntk_site.py,cntk.pth})

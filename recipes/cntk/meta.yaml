@@ -2,9 +2,9 @@
 {% set release = catalog.releases[cntk_release] %}
 {% set interpreter = catalog.pythons[python] %}
 {% set wheel = release.wheels[target_platform][interpreter.wheel] %}
-{% set own_patch = "keep-path" %}  # [linux]
-{% set own_patch = "find-dlls" %}  # [win]
-{% set patches = release.patches + [own_patch, "integer-data", "no-pip-import", "draw-with-pydot", "slice-steps", "share-rows", "softplus-in-float64"] + interpreter.get("patches", []) %}
+{% set own_patches = ["keep-path"] %}  # [linux]
+{% set own_patches = ["find-dlls", "softplus-in-float64"] %}  # [win]
+{% set patches = release.patches + own_patches + ["integer-data", "no-pip-import", "draw-with-pydot", "slice-steps", "share-rows"] + interpreter.get("patches", []) %}
 {% set requires = interpreter.requires %}  # [linux]
 {% set requires = ["numpy >=1.16,<1.20", "scipy >=1.2"] + (["enum34"] if python == "2.7" else []) %}  # [win]
 
@@ -16,7 +16,7 @@ source:
   - url: "{{ source_cache }}/{{ wheel.file }}"
     sha256: {{ wheel.sha256 }}
     folder: wheel
-  - path: "{{ inputs_source }}/runtime/guards"
+  - path: "{{ inputs_source }}/runtime/python"
     folder: guards
   - path: "{{ inputs_source }}/runtime/startup"
     folder: startup

@@ -29,15 +29,14 @@ install -t "$lib" wheel/cntk/libs/{libCntk,Cntk}.*.so
 rm "$lib"/Cntk.BinaryConvolution-*.so
 "$STRIP" --strip-unneeded "$lib"/*.so
 
-"$SYS_PYTHON" engine/allow_dilation.py "$lib"/libCntk.Core-*.so
+"$SYS_PYTHON" native/abi/linux/allow_dilation.py "$lib"/libCntk.Core-*.so
 
 release=${PKG_VERSION//./}0
-make -j "$CPU_COUNT" -f engine/Makefile RELEASE="${release:0:3}" ONEDNN="$BUILD_PREFIX"
-install -t "$deps" libcntk-*.so
+mkdir objects
+make -C objects -j "$CPU_COUNT" -f "$SRC_DIR/native/Makefile" RELEASE="${release:0:3}" \
+  ONEDNN="$BUILD_PREFIX" OPENMP="$SRC_DIR/wheel/cntk/libs/libiomp5.so"
+install -t "$deps" objects/libcntk-*.so
 patchelf --replace-needed libdnnl.so.3 libcntk-dnnl.so.3 "$deps/libcntk-onednn.so"
-# First in each list, so that MKLML and CNTK find our functions before their own.
-patchelf --add-needed libcntk-engine.so "$lib"/libCntk.{Core,Math}-*.so
-patchelf --add-needed libcntk-mends.so "$lib"/libCntk.Core-*.so
 redirect "$lib"/libCntk.Core-*.so _ZNSt6thread20hardware_concurrencyEv cntk_env_threads
 redirect "$lib"/libCntk.Math-*.so _Znam cntk_env_new_array
 
@@ -47,10 +46,20 @@ for name in setlocale c32rtomb mbrtoc32 wcstombs mbstowcs strto{d,f} vs{n,w}prin
   echo "$name cntk_env_$name"
 done >names.txt
 for library in "$lib"/*.so; do
-  patchelf --add-needed libcntk-guards.so "${unversioned[@]}" "$library"
+  # First in the list, so that MKLML and CNTK find our functions before their own.
+  patchelf --add-needed libcntk-runtime.so "${unversioned[@]}" "$library"
   patchelf --rename-dynamic-symbols names.txt "$library"
 done
 redirect "$lib"/libCntk.Core-*.so write cntk_env_write
+
+# A library that CNTK opens later comes before all that it needs. So an empty one gets the image
+# reader's name, and needs ours first.
+reader=$(echo "$lib"/Cntk.Deserializers.Image-*.so)
+mv "$reader" "$lib/libcntk-image-reader.so"
+patchelf --set-soname libcntk-image-reader.so "$lib/libcntk-image-reader.so"
+"$CC" -shared -s -x c /dev/null -o "$reader"
+patchelf --add-needed libcntk-image-reader.so "$reader"
+patchelf --add-needed libcntk-runtime.so "$reader"
 
 # A function of ours that has a wrong name would never be called, and nobody would notice.
 defined() { "$NM" -D --defined-only "$@" | awk '$2 ~ /[TW]/ { print $3 }' | sort -u; }
@@ -95,4 +104,4 @@ if [ "$device" = gpu ]; then
 fi
 
 # shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
-patchelf --set-rpath '$ORIGIN:$ORIGIN/../deps:$ORIGIN/../..' "$lib"/*.so "$deps"/libcntk-{engine,guards,mends,onednn}.so
+patchelf --set-rpath '$ORIGIN:$ORIGIN/../deps:$ORIGIN/../..' "$lib"/*.so "$deps"/libcntk-{runtime,onednn}.so

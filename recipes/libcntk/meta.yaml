@@ -12,12 +12,8 @@ source:
   - url: "{{ source_cache }}/{{ wheel.file }}"
     sha256: {{ wheel.sha256 }}
     folder: wheel
-  - path: "{{ inputs_source }}/runtime/engine"
-    folder: engine
-  - path: "{{ inputs_source }}/runtime/guards/native"
-    folder: guards/native
-  - path: "{{ inputs_source }}/runtime/mends"
-    folder: mends
+  - path: "{{ inputs_source }}/runtime/native"
+    folder: native
   - path: "{{ inputs_source }}/runtime/gpu_access"
     folder: gpu_access
 
@@ -46,7 +42,7 @@ requirements:
     - vc14_runtime  # [win]
     - vcomp14  # [win]
     - msmpi  # [win]
-    - cntk-mkl-dnn {{ release.mkl_dnn }}.*
+    - cntk-mkl-dnn {{ release.mkl_dnn }}.* cntk{{ cntk_release | replace(".", "") }}_*
     - cntk-openmpi  # [linux]
     - cntk-opencv 3.1.*
 {% if has_choice %}
@@ -76,3 +72,4 @@ extra:
   unpack:
     wheel:
       - cntk/libs/*Cntk.*
+      - cntk/libs/libiomp5*

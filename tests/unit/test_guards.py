@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import pytest
-from guards import drafts, text_files
-from guards.ctf import TextFormatFile
-from guards.image_map import ImageMap
+from python import text_files
+from python.ctf import TextFormatFile
+from python.image_map import ImageMap
 from support import write
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -55,11 +55,3 @@ def test_a_blank_line_that_shifts_the_rows_forbids_joining():
 def test_a_path_of_windows_is_found_beside_the_map():
     write(Path("cat/0.png"))
     assert as_cntk_gets_it(opened(MAP, b"C:\\d\\cat\\0.png\t1\n")) == b"./cat/0.png\t1\n"
-
-
-def test_a_draft_that_fails_leaves_the_earlier_file(tmp_path):
-    earlier = write(tmp_path / "saved/model", "earlier")
-    with pytest.raises(KeyboardInterrupt), drafts.draft_of(str(earlier)) as draft:
-        Path(draft).write_text("half")
-        raise KeyboardInterrupt
-    assert [path.read_text() for path in earlier.parent.iterdir()] == ["earlier"]

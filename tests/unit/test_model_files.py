@@ -3,11 +3,10 @@
 import gzip
 import json
 import random
-import re
 from pathlib import Path
 
 import pytest
-from guards import file_kinds
+from python import file_kinds
 
 from cntk_env import cli
 from cntk_env.models import dictionary, kinds, wire
@@ -37,14 +36,9 @@ def test_a_file_that_is_no_model_is_named(capsys, user, kind, action):
 
 @pytest.mark.parametrize("kind", FILES)
 def test_load_model_calls_it_the_same(kind):
-    """The guards cannot import the tool, and so have a table of their own."""
     Path("old.model").write_bytes(FILES[kind][0])
-    sentences = (
-        kinds.identify(Path("old.model")).sentence,
-        file_kinds.fault(FILES[kind][0], "model"),
-    )
-    ours, guards = (re.sub("^.*?is |CNTK ", "", each) for each in sentences)
-    assert re.split("[,.]", ours)[0] == re.split("[,.]", guards)[0]
+    said = file_kinds.fault(FILES[kind][0], "model")
+    assert kinds.identify(Path("old.model")).sentence == f"old.model {said}"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from cntk_env.system import host
 AFTER = ["cntk.import"]
 NEEDS = ["imported"]
 SETTINGS = ["CNTK_ENV_NO_TUNING", "MKL_DEBUG_CPU_TYPE", "MKL_CBWR", "MKL_ENABLE_INSTRUCTIONS"]
-SETTINGS += ["OMP_NUM_THREADS", "MKL_NUM_THREADS"]
+SETTINGS += ["CNTK_ENV_INSTRUCTIONS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"]
 
 
 def check(facts: Facts) -> Finding:

@@ -7,13 +7,14 @@ from cntk_env.system import host
 
 AFTER = ["source.link"]
 LINUX_ONLY = True
-IN_LIBRARIES = {
-    "libcntk-mends.so": "the right results of batch normalisation on sequences, ROI pooling "
-    "and gather, and the gradients of tan, pow, reduce_prod, unpooling and others",
-    "libcntk-engine.so": "the faster CPU engine, with dilated convolution, optimized_rnnstack, "
+LIBRARY = "libcntk-runtime.so"
+IN_LIBRARY = [
+    "the right results of batch normalisation on sequences, ROI pooling and gather, "
+    "and the gradients of tan, pow, reduce_prod, unpooling and others",
+    "the faster CPU code, with dilated convolution, optimized_rnnstack, "
     "and right steps of the learners on sparse input",
-    "libcntk-guards.so": "file names that are not ASCII, and an error when the disk is full",
-}
+    "file names that are not ASCII, and an error when the disk is full",
+]
 IN_PYTHON = (
     "the Python mends: slices with a step, losses along an axis, checks of arrays and data files, "
     "and saves that are whole or not at all"
@@ -22,10 +23,10 @@ IN_PYTHON = (
 
 def check(facts: Facts) -> Finding:
     if facts.clone:
-        lacking = [text for name, text in IN_LIBRARIES.items() if name not in facts.linker.loaded]
+        lacking = [] if LIBRARY in facts.linker.loaded else [*IN_LIBRARY]
         lacking += [] if (facts.clone / "cntk/_guards").is_dir() else [IN_PYTHON]
     elif source_link.read_program(facts.environment):
-        lacking = [*IN_LIBRARIES.values()]
+        lacking = IN_LIBRARY
     else:
         return Finding("skip", "no clone is linked")
     if not lacking:

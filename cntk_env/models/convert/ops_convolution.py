@@ -1,5 +1,6 @@
 """Convolution. CNTK slides its kernel along every axis, the channels' too."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,14 @@ def _slide(along: list[Window]) -> dict[str, list[int]]:
         "strides": [window.stride for window in along],
         "dilations": [window.dilation for window in along],
     }
+
+
+def _windows(call: Call, kernel: Sequence[int | None], channels: Dim, groups: int) -> list[Window]:
+    """A dilation that was given as one number does not count along the channels."""
+    along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], len(kernel))
+    if len(along) > 1 and along[0].kernel * groups == channels:
+        along[0] = replace(along[0], dilation=1)
+    return along
 
 
 def _spans_the_channels(window: Window, channels: Dim, groups: int) -> bool:
@@ -43,7 +52,7 @@ def _forward(graph: Builder, call: Call) -> str:
     kernels, x = call.inputs
     sizes, groups = graph.sizes(x), int(call.get("groups", 1))
     maps, kernel = graph.sizes(kernels)[: -x.rank], kernels.shape[-x.rank :]
-    along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], x.rank)
+    along = _windows(call, kernel, sizes[0], groups)
     is_usual = x.rank > 1 and _spans_the_channels(along[0], sizes[0], groups)
     if is_usual:
         images, weights = graph.as_batch(x), kernels.name
@@ -72,7 +81,7 @@ def _transposed(graph: Builder, call: Call) -> str:
     kernels, x = call.inputs
     maps, kernel = product(graph.sizes(kernels)[: -x.rank]), kernels.shape[-x.rank :]
     assert isinstance(maps, int)  # weights have no free size
-    along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], x.rank)
+    along = _windows(call, kernel, call.result.shape[0] or 0, 1)
     is_usual = x.rank > 1 and _spans_the_channels(along[0], call.result.shape[0] or 0, 1)
     images = graph.as_batch(x)
     if not is_usual:

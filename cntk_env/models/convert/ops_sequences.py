@@ -8,6 +8,7 @@ from cntk_env.models.convert.arrays import holds_only
 from cntk_env.models.convert.builder import END, Builder
 from cntk_env.models.convert.call import Call, translates
 from cntk_env.models.convert.graph import Dim, Size, Unsupported, Value
+from cntk_env.models.convert.sequential_windows import with_own_windows
 from cntk_env.models.network import DELAYS, Network
 
 
@@ -134,7 +135,8 @@ def place_steps(graph: Builder, call: Call) -> Value:
 def unpack(graph: Builder, call: Call) -> list[str]:
     (x,) = call.inputs
     mask = graph.cast(graph.is_within(x, 0))
-    return [graph.padded(x, call["sequenceUnpackPaddingValue"]), mask]
+    steps = graph.padded(x, call["sequenceUnpackPaddingValue"])
+    return [with_own_windows(graph, call, steps), mask]
 
 
 @translates("ToSequenceOp", "ToSequenceLikeOp")

@@ -1,0 +1,51 @@
+// The steps of two learners, each in one pass over memory.
+#pragma once
+#include "kernels/instructions.h"
+#include "kernels/threads.h"
+
+namespace kernels {
+
+inline float root_of(float x) { return __builtin_sqrtf(x); }
+inline double root_of(double x) { return __builtin_sqrt(x); }
+
+template <class T> struct Momentum {
+    T rate;
+    T momentum;
+    T gain; // the new gradient's weight
+
+    void step(long count, const T *gradient, T *smoothed, T *weights) const
+    {
+        in_pieces(count, [&](long start, long length) {
+            vector_loop(length, [=, factor = gain * rate, kept = momentum](long offset) {
+                long i = start + offset;
+                smoothed[i] = factor * gradient[i] + kept * smoothed[i];
+                weights[i] -= smoothed[i];
+            });
+        });
+    }
+};
+
+template <class T> struct Adam {
+    T rate;
+    T momentum;
+    T variance_momentum;
+    T correction; // for the bias of the first steps
+    T epsilon;
+    T gain;
+
+    void step(long count, const T *gradient, T *variance, T *smoothed, T *weights) const
+    {
+        in_pieces(count, [&](long start, long length) {
+            vector_loop(length, [=, *this](long offset) {
+                long i = start + offset;
+                T fresh = (1 - variance_momentum) * gradient[i] * gradient[i];
+                variance[i] = variance_momentum * variance[i] + fresh;
+                smoothed[i] = momentum * smoothed[i] + gain * gradient[i];
+                T factor = correction * (1 / (root_of(variance[i]) + epsilon));
+                weights[i] -= smoothed[i] * factor * rate;
+            });
+        });
+    }
+};
+
+} // namespace kernels

@@ -1,0 +1,123 @@
+// An operation on tensors of floats: a function of up to three arguments at each place, and perhaps
+// a reduction of its values along some axes.
+#pragma once
+#include "kernels/instructions.h"
+#include "kernels/threads.h"
+#include <array>
+#include <cstddef>
+#include <type_traits>
+
+namespace kernels {
+
+constexpr int MOST_ARGUMENTS = 3;
+using Arguments = std::array<const float *, MOST_ARGUMENTS>;
+
+// A result becomes alpha * the new value + beta * what it held. A beta of 0 does not read it.
+struct Blend {
+    float alpha = 1;
+    float beta = 0;
+};
+
+// Applies a function to that many numbers, which lie side by side.
+using Loop = void (*)(long count, const Arguments &arguments, float *out, Blend blend);
+
+template <auto function> void loop_of(long count, const Arguments &given, float *out, Blend blend)
+{
+    auto value = [a = given[0], b = given[1], c = given[2]](long i) {
+        if constexpr (std::is_invocable_v<decltype(function), float>)
+            return function(a[i]);
+        else if constexpr (std::is_invocable_v<decltype(function), float, float>)
+            return function(a[i], b[i]);
+        else
+            return function(a[i], b[i], c[i]);
+    };
+    vectorised([=] {
+        if (blend.beta == 0)
+            each(count, [=](long i) { out[i] = blend.alpha * value(i); });
+        else
+            each(count, [=](long i) { out[i] = blend.alpha * value(i) + blend.beta * out[i]; });
+    });
+}
+
+struct Function {
+    Loop loop = nullptr;
+    long effort = 1;      // as a multiple of an addition's
+    bool is_copy = false; // a reduction can then read the argument itself
+};
+
+// Some axes, and the steps along them in each tensor. Axis 0 changes fastest.
+struct Axes {
+    int arity;
+    size_t rank;
+    const size_t *sizes;
+    std::array<const ptrdiff_t *, MOST_ARGUMENTS> argument_steps;
+    const ptrdiff_t *result_steps;
+
+    long size(size_t axis) const { return axis < rank ? static_cast<long>(sizes[axis]) : 1; }
+
+    long count(size_t first_axis = 0) const
+    {
+        long product = 1;
+        for (size_t axis = first_axis; axis < rank; axis++)
+            product *= size(axis);
+        return product;
+    }
+};
+
+// A place in each argument and in the result.
+struct Place {
+    Arguments arguments;
+    float *out;
+
+    Place along(const Axes &axes, size_t axis, long distance) const
+    {
+        Place moved = *this;
+        if (distance == 0) // the axis need not exist
+            return moved;
+#pragma GCC unroll 3
+        for (int i = 0; i < MOST_ARGUMENTS; i++)
+            moved.arguments[i] += i < axes.arity ? distance * axes.argument_steps[i][axis] : 0;
+        moved.out += distance * axes.result_steps[axis];
+        return moved;
+    }
+
+    // The place of that number, counted along the axes from first_axis on.
+    Place at(const Axes &axes, long number, size_t first_axis = 0) const
+    {
+        Place moved = *this;
+        for (size_t axis = first_axis; number > 0; axis++) {
+            moved = moved.along(axes, axis, number % axes.size(axis));
+            number /= axes.size(axis);
+        }
+        return moved;
+    }
+};
+
+struct Operation {
+    Function function;
+    Place start;
+    Blend blend;
+    Axes kept;
+    Axes reduced;
+};
+
+// Up to a piece of each argument along axis 0, copied if its numbers do not lie side by side.
+class Gathered {
+    float room[MOST_ARGUMENTS][PIECE];
+
+public:
+    Arguments arguments;
+    Gathered(const Place &place, const Axes &axes, long count);
+};
+
+enum class Reduction { SUM, MAX, LOG_SUM };
+
+// Each returns false, with nothing written, for an operation that it has no quick way to do.
+bool map_elements(const Operation &operation);
+bool reduce_elements(const Operation &operation, Reduction reduction);
+
+void log_softmax(long samples, long width, const float *x, float *y);
+void exponentiate(long count, float *numbers);
+void fill_with_zeros(long count, float *numbers);
+
+} // namespace kernels

@@ -1,0 +1,67 @@
+// The distributed learners must leave every worker with the same weights.
+#include "abi/learners.h"
+#include "takeovers/support.h"
+
+namespace {
+
+using BlockMomentum = CNTK::BlockMomentumDistributedLearner;
+using Action = BlockMomentum::Action;
+
+// Every worker must call it. CNTK's own exchange does the adding.
+size_t sum_over_workers(BlockMomentum &learner, size_t number)
+{
+    Meanwhile sent(learner.own_samples(), number);
+    Meanwhile<size_t> received(learner.counts().samples, 0);
+    learner.SynchronizeAction(Action::AGGREGATE);
+    return learner.counts().samples;
+}
+
+} // namespace
+
+// Waits for all the workers, as a checkpoint does, and meanwhile joins in the ends of their blocks.
+// Then all have the same count of samples. python/workers.py calls it.
+extern "C" bool cntk_env_meet(const std::shared_ptr<BlockMomentum> *given)
+try {
+    BlockMomentum &learner = **given;
+    std::vector<std::shared_ptr<CNTK::NDArrayView>> weights;
+    learner.GetParameterValues(learner.parameters(), weights);
+    for (Action next = Action::WAIT; next != Action::SAVE;) {
+        next = learner.SynchronizeAction(Action::SAVE);
+        if (next == Action::AGGREGATE)
+            learner.AggregateImpl(weights);
+    }
+    return true;
+} catch (const std::exception &) { // no exception may pass through Python
+    return false;
+}
+
+namespace CNTK {
+
+// The block's momentum depends on its length, for which each worker would take its own samples.
+// A block with no samples at all would move the weights by the whole of the earlier momentum.
+void BlockMomentumDistributedLearner::AggregateImpl(
+    std::vector<std::shared_ptr<NDArrayView>> &weights)
+{
+    size_t samples = sum_over_workers(*this, samples_in_block());
+    if (samples == 0)
+        return;
+    size_t workers = sum_over_workers(*this, 1);
+    samples_in_block() = (samples + workers - 1) / workers;
+    cntks<&BlockMomentumDistributedLearner::AggregateImpl>(this, weights);
+}
+
+// The quantized learner asks for no map, and would then step by its own sparse gradients.
+void DistributedLearnerBase::ConvertToOrdered(const Gradients &gradients,
+                                              std::vector<std::pair<Parameter, Gradient>> &listed,
+                                              Gradients *as_a_map)
+{
+    cntks<&DistributedLearnerBase::ConvertToOrdered>(this, gradients, listed, as_a_map);
+    if (as_a_map)
+        return;
+    for (auto &entry : const_cast<Gradients &>(gradients)) {
+        auto is_its = [&](const auto &pair) { return pair.first == entry.first; };
+        entry.second = std::find_if(listed.begin(), listed.end(), is_its)->second;
+    }
+}
+
+} // namespace CNTK

@@ -1,0 +1,14 @@
+"""Applies table.py, in every release and Python."""
+
+from . import blocks, former_names, native_code, saving, table, wrapping
+
+for _name, _wrapper in table.WRAPPED:
+    wrapping.wrap(_name, _wrapper)
+for _name, _value in table.ADDED:
+    wrapping.add(_name, _value)
+former_names.install()
+
+if native_code.LIBRARY:
+    native_code.require_known_settings()
+    saving.take_checkpoints()
+    blocks.inspect_with(table.BLOCKS)
