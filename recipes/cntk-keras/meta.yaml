@@ -14,6 +14,7 @@ source:
 {% if name == "keras" %}
     patches:
       - cntk-backend.patch
+      - mends.patch
       - numpy-and-scikit-learn.patch
 {% if is_current %}
       - current-python.patch
@@ -23,6 +24,8 @@ source:
       - sequences.patch
 {% endif %}
 {% endfor %}
+  - path: "{{ inputs_source }}/runtime/keras"
+    folder: cntk_mends
 
 build:
   number: {{ build_number }}
@@ -34,6 +37,7 @@ build:
     - site=$PREFIX/Lib/site-packages  # [win]
     - mkdir -p "$site"
     - cp -r keras*/[kK]eras* "$site"
+    - cp -r cntk_mends "$site/keras"
 
 requirements:
   host:
