@@ -3,19 +3,33 @@ import os
 import pytest
 from support import scratch_variables
 
-# Two workers run the tests. Each keeps to its own files, so that few environments are made twice.
-# These are the first worker's. It builds the usual packages, while the other does the quick tests.
+# Three workers run the tests. Each keeps to its own files, so that few environments are made twice.
+# The first builds the usual packages, while the second does the quick tests and all that is not
+# named here. The third only computes, and takes the time that the others spend waiting.
 FIRST_LANE = ("a_month", "activation", "conda_settings", "doctor_packages", "notebooks", "plugin")
 FIRST_LANE += ("software_gpu", "first_check", "projects", "upkeep", "upgrades", "users_data")
+THIRD_LANE = ("comparison", "costs", "engine", "native", "readers", "tuning")
+
+
+def lane_of(item):
+    name = item.path.stem.removeprefix("test_")
+    if name in THIRD_LANE:
+        return "third"
+    return "first" if item.path.parent.name == "integration" and name in FIRST_LANE else "second"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        name = item.path.stem.removeprefix("test_")
-        is_first = item.path.parent.name == "integration" and name in FIRST_LANE
-        item.add_marker(pytest.mark.xdist_group("first" if is_first else "second"))
+        item.add_marker(pytest.mark.xdist_group(lane_of(item)))
     items.sort(key=lambda item: "integration" in item.path.parts)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """The others' first activations have only seconds, so the third gives way to them."""
+    if lane_of(item) == "third" and "PYTEST_XDIST_WORKER" in os.environ:
+        os.nice(max(0, 10 - os.nice(0)))
 
 
 @pytest.fixture(autouse=True)

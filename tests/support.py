@@ -17,7 +17,7 @@ SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 NETWORK = re.compile(r"PIP_.*|.*_PROXY|SSL_CERT_.*|.*_CA_BUNDLE", re.I)
 
 
-LAST_RELEASE = "5bafb7d"
+LAST_RELEASE = "08a1107"
 NEWEST = "3.14"  # the newest Python that the packages are built for
 # What scripts/set-up installs, which it can only as root.
 FROM_APT = ["bwrap", "chromium", "curl", "fish", "g++", "gcc", "ip", "openssl", "qemu-x86_64"]
@@ -41,13 +41,13 @@ def needs_namespaces():
         needs_root("make a namespace on this machine")
 
 
-def last_release(folder):
+def last_release(folder, commit=LAST_RELEASE):
     """Unpacks the source of the release whose names and files must keep working."""
     folder.mkdir(parents=True)
-    git = ["git", "-c", "safe.directory=*", "-C", ROOT, "archive", LAST_RELEASE]
+    git = ["git", "-c", "safe.directory=*", "-C", ROOT, "archive", commit]
     archive = subprocess.run(git, capture_output=True)
     if archive.returncode:  # in CI, a test that is left out fails the run
-        pytest.skip(f"this clone lacks commit {LAST_RELEASE}; `git fetch --unshallow` brings it")
+        pytest.skip(f"this clone lacks commit {commit}; `git fetch --unshallow` brings it")
     run("tar", "-x", "-C", folder, input=archive.stdout, text=False)
     return folder
 

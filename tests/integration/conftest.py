@@ -33,7 +33,7 @@ class Site:
     """A machine with the channel built on it. Its environments must not be changed: copy them."""
 
     def __init__(self, folder, shared):
-        """The folder is this worker's own. The state folder is shared with the other worker."""
+        """The folder is this worker's own. The state folder is shared with the other workers."""
         self.folder, self.state = folder, Path(KEPT_STATE or shared / "state")
         self.variables = scratch_variables(folder)
         self.variables |= {"CNTK_ENV_HOME": self.state, "MAMBA_ROOT_PREFIX": folder / "mamba"}
@@ -48,10 +48,19 @@ class Site:
                 shutil.rmtree(self.state / "envs", ignore_errors=True)  # of an earlier run
                 self.first_output.write_text(tool("create", env=self.first_user).stdout)
 
-        self.tools, cache_of_its_own = folder / "tools", {"CONDA_PKGS_DIRS": folder / "pkgs"}
-        conda = [self.state / "toolchain/bin/conda", "create", "-yq", "-p", self.tools]
-        run(*conda, "mamba", "micromamba", "powershell", env=self.variables | cache_of_its_own)
+        self.tools = shared / "tools"
         self.micromamba = self.tools / "bin/micromamba"
+        with files.lock(shared / "tools lock", "Waiting for the other worker"):
+            if not self.micromamba.exists():
+                conda = [self.state / "toolchain/bin/conda", "create", "-yq", "-p", self.tools]
+                cache_of_its_own = {"CONDA_PKGS_DIRS": shared / "pkgs of the tools"}
+                run(
+                    *conda,
+                    "mamba",
+                    "micromamba",
+                    "powershell",
+                    env=self.variables | cache_of_its_own,
+                )
 
     def _build(self, *flags):
         """It gives way to the other worker, whose first activations have only seconds."""
@@ -95,6 +104,12 @@ def site(tmp_path_factory, worker_id):
     folder = tmp_path_factory.mktemp("site")
     yield Site(folder, folder.parent if worker_id == "master" else folder.parent.parent)
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def noting_options(site):
+    """With these variables, the judges in programs/operations note each option that they give."""
+    return {"OPTIONS_GIVEN": site.folder / "options given"}
 
 
 @pytest.fixture(scope="session")

@@ -117,7 +117,8 @@ def test_the_hooks_take_any_prefix_as_text(site, user, copy, name):
 
 def test_system_programs_are_left_alone(site, user):
     prefix = site.stack("3.6", "gpu")
-    assert all(re.match(r"(lib)?Cntk\.", name) for name in os.listdir(prefix / "lib/cntk/lib"))
+    names = os.listdir(prefix / "lib/cntk/lib")
+    assert all(re.match(r"(lib)?Cntk\.|libcntk-", name) for name in names)
     assert os.listdir(prefix / "lib/cntk/python") == ["cntk_check"]
     assert not (site_packages(prefix) / "cntk/libs").exists()
 

@@ -141,7 +141,7 @@ def test_a_cpp_program_links_against_our_libraries(prefix, compiler):
     inside(prefix, compiler, PROGRAMS / "load_model.cpp", *flags, "-ldl", "-o", "load_model")
     said, gather = run("./load_model", "my.model", env={}).stdout.splitlines()
     assert "Input('wind', [#], [3])" in said or "Input('wind', [3], [#])" in said
-    assert Path(gather).name == "libcntk-mends.so"
+    assert Path(gather).name == "libcntk-runtime.so"
 
 
 def test_the_doctor_names_the_mends_that_a_build_lacks(prefix, clone, copy):

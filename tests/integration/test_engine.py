@@ -143,9 +143,9 @@ def disagreements(tmp_path):
         ("2.7", 200, "float64", {}),
         ("2.7", 200, "float32", OFF),
         slow("2.7", 5000, "float32", {}),
-        slow("2.6", 400, "float32", {}),
+        ("2.6", 100, "float32", {}),
         slow("2.6", 400, "float64", OFF),
-        slow("2.5.1", 400, "float32", {}),
+        ("2.5.1", 100, "float32", {}),
         slow("2.5.1", 400, "float64", OFF),
     ],
 )

@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 import kernel_clients
+import pytest
 from doctoring import ask
 from support import last_release, program, run, tool, write
 
 from cntk_env.environments import jupyter
 
 TRAINED = "FeedForwardNet trained"
+OUR_LIBRARIES = {"libcntk-runtime", "libcntk-onednn", "libcntk-team"}
 DUE = {"packages.upgrade": "warn"}
 
 
@@ -25,6 +27,9 @@ def test_it_opens_and_upgrades(site, user, tmp_path):
     def old_tool(*arguments):
         return run(sys.executable, "-m", "cntk_env", *arguments, cwd=source, env=user)
 
+    # It builds only those packages whose recipes have changed since.
+    old_tool("channel", "use", site.state)
+    run("cp", "-al", site.state / "sources", state)
     activate = ["bash", "-c", old_tool("create", "--cpu").stdout.splitlines()[-1]]
     # A check that outlasts the prompt is reported by a later activation.
     assert any(TRAINED in run(*activate, env=user).stderr for _ in range(100))
@@ -32,6 +37,8 @@ def test_it_opens_and_upgrades(site, user, tmp_path):
     old_tool("channel", "register")
     run(venv / "bin/pip", "install", "easydict==1.9")
     predicted = program(prefix, "model.py", "save", prefix / "my.model")
+    (stored := tmp_path / "stored").mkdir()
+    of_the_stored = program(prefix, "stored.py", "save", stored)
     old_packages = packages(state)
 
     assert {str(prefix), str(venv)} == set(re.findall(r"(?m)  (/.*)", tool("list").stdout))
@@ -43,13 +50,12 @@ def test_it_opens_and_upgrades(site, user, tmp_path):
     assert run(*activate, env=user).stderr == ""  # the record still counts
     assert packages(state) == old_packages
 
-    # Its upgrade could leave a hidden copy, which may hold the only instance of a file.
+    # The upgrade of 0.2 could leave a hidden copy, which may hold the only instance of a file.
     copy = prefix.with_name(".cntk-py36-left")
     run("cp", "-al", prefix, copy)
     write(copy / ".cntk-env-draft", str(prefix.resolve()))
     only_there = write(copy / "results/only.txt", "mine")
 
-    tool("channel", "use", site.state)
     for each in (prefix, venv):
         (kernel,) = jupyter.of(each)
         kernel_clients.assert_starts_activated(kernel.folder, each, kernel_clients.as_vs_code, user)
@@ -58,7 +64,9 @@ def test_it_opens_and_upgrades(site, user, tmp_path):
         assert TRAINED in run("bash", "-c", report.checks["packages.upgrade"]["fix"]).stdout
         assert ask(each).problems == {}
         assert program(each, "model.py", "load", prefix / "my.model") == predicted
-        run(each / "bin/python", "-c", "import cntk._guards.saving")
+        assert {path.stem for path in each.glob("lib/cntk/deps/libcntk-*.so")} == OUR_LIBRARIES
+        assert not [*each.glob("lib/*/site-packages/cntk/_guards/**/operations.*")]
+        assert program(each, "stored.py", "load", stored) == pytest.approx(of_the_stored, abs=1e-5)
         kernel_clients.assert_starts_activated(kernel.folder, each, kernel_clients.as_jupyter, user)
     run(venv / "bin/python", "-c", "import easydict")
     assert [path for path in copy.rglob("[!.]*") if not path.is_dir()] == [only_there]

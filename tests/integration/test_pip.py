@@ -12,7 +12,6 @@ from cntk_env.environments import jupyter
 from cntk_env.system import host
 
 
-@pytest.mark.slow
 def test_pip_alone_installs_a_working_stack(site, builder, tmp_path):
     python = site.newest() / "bin/python"
     tool("wheels", "--cpu", "--python", NEWEST, "--output", "my wheels", env=builder)

@@ -152,3 +152,11 @@ def test_cntks_own_gpu_tests_pass(gpu, builder):
     summary = json.loads(run(*software_gpu(), *command, env=builder).stdout)
     assert (summary["device"], summary["unexpected_failures"]) == ("gpu", {})
     assert summary["passed"] > 1300
+
+
+def test_a_dilated_convolution_gives_the_cpus_numbers_or_is_refused(gpu, user):
+    """The titles are the kernel, the dilation and the stride."""
+    found = program(gpu, "dilations.py", before=software_gpu(), env=user)
+    refused = {title for title, outcome in found.items() if "use cntk.pad" in outcome}
+    assert refused == {"2 3 1", "4 3 1"}
+    assert {found[title] for title in set(found) - refused} == {"right"}

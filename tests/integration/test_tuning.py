@@ -35,7 +35,7 @@ def test_each_processor_gets_code_that_it_can_run(site, processor, variables, pa
     assert report["loss"] == pytest.approx(program(site.stack(), "tuning.py")["loss"], abs=1e-4)
 
 
-@pytest.mark.parametrize("release", ["2.7", slow("2.5.1"), slow("2.6")])
+@pytest.mark.parametrize("release", ["2.7", "2.5.1", "2.6"])
 def test_our_loops_give_cntks_results(site, tmp_path, release):
     prefix = site.stack(release=release)
     program(prefix, "elementwise.py", tmp_path / "plain.npz", env=OFF)

@@ -44,3 +44,22 @@ def test_the_full_set_draws_and_has_what_the_tutorials_call(full, user, tmp_path
     assert run(full / "bin/python", "-c", code, env=user).stdout == "[1 2]\n"
     assert "scores" in (tmp_path / "graph.dot").read_text()
     assert (tmp_path / "graph.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_wrappers_run_in_the_order_that_they_need(site):
+    """A chunk gets its right number before it is read. A fork is refused before all else."""
+    found = program(site.stack(), "wrappers.py")
+    assert found["cntk.io.UserDeserializer._get_chunk"] == [
+        "signals.at_once",
+        "user_sources.get_chunk",
+        "arrays.get_chunk",
+    ]
+    assert found["cntk.io.MinibatchSource.restore_from_checkpoint"] == [
+        "forks.in_this_process",
+        "truncation.restore",
+        "user_sources.restore",
+    ]
+    assert found["_cntk_py.Trainer_save_checkpoint"] == [
+        "checkpoints.save",
+        "saving.save_checkpoint",
+    ]

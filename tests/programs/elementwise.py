@@ -1,6 +1,7 @@
 """elementwise.py FILE [OTHER]: saves the values and gradients of the operations that are tuned.
 
-With OTHER, lists the results that differ from those in that file, and by how much.
+relu is always ours, so it is left to the comparison with the wheel. With OTHER, this lists the
+results that differ from those in that file, and by how much.
 """
 
 import json
@@ -27,13 +28,12 @@ UNARY = {
     "tanh": cntk.tanh,
     "sigmoid": cntk.sigmoid,
     "old_sigmoid": old_sigmoid,
-    "relu": cntk.relu,
     "negate": cntk.negate,
     "slice": lambda x: cntk.slice(x, -1, 1, 6),
     "transpose": lambda x: cntk.transpose(
         cntk.reshape(x, (1,) + x.shape), range(len(x.shape), -1, -1)
     ),
-    "reused": lambda x: x * x - x + cntk.relu(x),
+    "reused": lambda x: x * x - x + cntk.abs(x),
 }
 BINARY = {"plus": cntk.plus, "minus": cntk.minus, "times": cntk.element_times}
 # Below and above the size that starts threads, and no multiple of a vector's length.

@@ -137,6 +137,7 @@ def longer_sequences():
     x = sequence.input_variable((2, 5))
     yield sequence.slice(x, 1, -1)
     yield layers.SequentialConvolution((3, 2), 4, strides=(2, 1), pad=True)(x)
+    yield layers.SequentialConvolution((2, 2), 4, strides=(5, 1), pad=True)(x)
     yield layers.Convolution((2, 2), 3, sequential=True)(x)
 
 

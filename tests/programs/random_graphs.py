@@ -51,10 +51,8 @@ def convolution():
 
 
 def convolution_along_every_axis():
-    x = operand(random.randint(2, 4), 2)  # on a bare vector, CNTK now and then divides by zero
+    x = operand(random.randint(2, 4), 2)
     kernel, strides, padding = window(x.shape)
-    # CNTK does not always centre a lone padded window along the first axis. The proof refuses that.
-    padding[0] = padding[0] and strides[0] < x.shape[0]
     return cntk.convolution(weights(random.randint(1, 3), *kernel), x, strides, [True], padding)
 
 

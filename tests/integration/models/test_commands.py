@@ -237,6 +237,26 @@ def test_random_graphs_export(site, export_all, tmp_path, first_seed, count):
     program(site.stack(), "random_graphs.py", tmp_path, first_seed, count)
     results = export_all(tmp_path)
     assert (len(results), refused(results)) == (count, {})
+    # The judge shares no code with the export's own proof.
+    program(site.stack(), "record_answers.py", *tmp_path.glob("*.model"))
+    pairs = [tmp_path / f"{name}.{end}" for name in results for end in ("onnx", "model.npz")]
+    judged = program(TOOL.parent.parent, "in_runtime.py", "onnxruntime", *pairs)
+    assert judged == dict.fromkeys(results, "ok")
+
+
+def test_a_block_that_a_load_would_mend_exports_as_it_is(site, model, predict, tmp_path):
+    """Release 0.4 saved softplus so. Under another name, nothing mends it before it is saved."""
+    code = "import cntk as C; hole, x = C.placeholder(), C.input_variable(2, name='x');"
+    code += (
+        "C.as_block(C.softplus(4 * hole) * 0.25, [(hole, x)], 'softpluz', 'y').save('old.model')"
+    )
+    run(site.stack() / "bin/python", "-c", code)
+    old = tmp_path / "old.model"
+    old.write_bytes(old.read_bytes().replace(b"softpluz", b"softplus"))
+    model("export", old, "--output", tmp_path / "new.onnx")
+    numpy.savez("sample.npz", x=numpy.float32([[0, 1]]))
+    found = predict(tmp_path / "new.onnx", tmp_path / "sample.npz")["y"]
+    assert flat(found) == pytest.approx(numpy.log1p(numpy.exp([0, 4])) / 4, abs=1e-6)
 
 
 def test_what_only_a_gpu_ran_runs_on_a_cpu(site, model, user, tmp_path):

@@ -7,7 +7,7 @@ from numpy import sqrt
 from rows import pick, row
 from scipy import sparse
 
-RATE, MOMENTUM, DECAY, SAMPLES = 0.25, 0.75, 0.875, 6
+RATE, MOMENTUM, DECAY, SAMPLES, EPSILON = 0.25, 0.75, 0.875, 6, 2e-8
 
 
 # A formula gets the mean gradient, the steps so far, its state and the momentum's gain.
@@ -37,12 +37,12 @@ def mean_square(g, state):
 
 def adam(g, step, state, gain):
     correction = sqrt(1 - DECAY**step) / (1 - MOMENTUM**step)
-    return momentum_sgd(g, step, state, gain) * correction / (sqrt(mean_square(g, state)) + 1e-8)
+    return momentum_sgd(g, step, state, gain) * correction / (sqrt(mean_square(g, state)) + EPSILON)
 
 
 def adamax(g, step, state, gain):
     state["largest"] = numpy.maximum(DECAY * state.get("largest", 0), abs(g))
-    return momentum_sgd(g, step, state, gain) / (1 - MOMENTUM**step) / (state["largest"] + 1e-8)
+    return momentum_sgd(g, step, state, gain) / (1 - MOMENTUM**step) / (state["largest"] + EPSILON)
 
 
 def fsadagrad(g, step, state, gain):
@@ -114,7 +114,7 @@ def add_row(name, formula):
     def check(random, is_sparse, words, options=(), **changes):
         has_gain = pick(random, False, True)
         options = dict(options, minibatch_size=cntk.learners.IGNORE)
-        options.update({"adamax": True} if formula is adamax else {})
+        options.update({"adamax": formula is adamax, "epsilon": EPSILON} if name == "adam" else {})
 
         def make_learner(parameters):
             rate = cntk.learning_parameter_schedule(RATE)

@@ -138,14 +138,15 @@ def of_several_rows_with_sparse_labels(random):
 
 @row("unpooling")
 def of_windows_that_share_their_maximum(random):
-    """As in PyTorch, each of them gets the gradient of that place."""
+    """Only the last of them leaves its value there, and so only that has a gradient."""
     image, factors = random.permutation(6).astype("f").reshape(1, 1, 6), numbers(random, 1, 1, 6)
     values = cntk.input_variable((1, 1, 4), needs_gradient=True)
     known = cntk.input_variable(image.shape)
     y = cntk.unpooling(values, known, cntk.MAX_UNPOOLING, (1, 3)) * factors
     found = y.grad({values: numbers(random, 1, 1, 1, 4), known: image[None]}, [values])
     places = [start + image[0, 0, start : start + 3].argmax() for start in range(4)]
-    require_close("the gradient", found.ravel(), factors[0, 0, places], 1e-6)
+    stays = [place not in places[number + 1 :] for number, place in enumerate(places)]
+    require_close("the gradient", found.ravel(), factors[0, 0, places] * stays, 1e-6)
 
 
 @row("top_k")

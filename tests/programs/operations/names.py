@@ -5,36 +5,37 @@ import json
 
 from rows import COVERED, load_all
 
-MODULES = ["ops", "ops.sequence", "layers", "losses", "metrics", "learners", "random", "io"]
+# Each module, with what stands before its names as they are seen from cntk.
+MODULES = dict.fromkeys(["ops", "losses", "metrics", "learners", "train"], "")
+MODULES.update({name: name + "." for name in ("layers", "random", "io", "io.transforms")})
+MODULES["ops.sequence"] = "sequence."
 WITHOUT_A_ROW = {
     "it computes nothing": """BlockFunction CloneMethod ModelFormat output_variable input
         sequence.input associative_multi_arg load_model
         layers.ParameterTensor layers.Sequence layers.SequenceOver
         layers.SequenceOverMeta layers.Signature layers.SparseTensor layers.Tensor
-        layers.UntestedBranchError Learner default_unit_gain_value set_default_unit_gain_value
-        io.MinibatchData io.StreamConfiguration io.StreamDef io.StreamInformation
+        layers.UntestedBranchError io.MinibatchData
         io.sequence_to_cntk_text_format""",
-    "it runs the user's own code, as programs/callbacks.py tries": """UserLearner
-        io.UserMinibatchSource native_user_function register_native_user_function
-        custom_proxy_op""",
-    "it reads the files of speech toolkits, for which we have no writer": """
-        io.HTKFeatureDeserializer
-        io.HTKMLFDeserializer io.HTKMLFBinaryDeserializer io.LatticeDeserializer
-        lattice_sequence_with_softmax""",
-    "its files come from a converter that the wheels lack": "io.CBFDeserializer",
-    "it draws its noise inside, so no reference can know its value": "nce_loss",
+    "it runs the user's own C++, as programs/callbacks.py tries": """native_user_function
+        register_native_user_function custom_proxy_op""",
+    "it reads lattices, which only Microsoft's own speech tools wrote": """
+        io.LatticeDeserializer lattice_sequence_with_softmax""",
     "it is a whole model, built of operations that have rows": "hierarchical_softmax_layer",
+    "OpenCV judges it, in test_image_reader.py": """io.transforms.color io.transforms.crop
+        io.transforms.mean io.transforms.scale""",
+    "it needs several processes, and has its rows in with_workers.py": """Communicator
+        DistributedLearner WorkerDescriptor block_momentum_distributed_learner
+        data_parallel_distributed_learner mpi_communicator""",
 }
 
 
 def public_names():
-    for name in MODULES:
+    for name, start in MODULES.items():
         module = importlib.import_module("cntk." + name)
-        start = {"ops.sequence": "sequence.", "layers": "layers.", "random": "random.", "io": "io."}
         for key, value in vars(module).items():
             is_its_own = getattr(value, "__module__", "").startswith("cntk." + name.split(".")[0])
             if callable(value) and is_its_own and not key.startswith("_"):
-                yield start.get(name, "") + key
+                yield start + key
 
 
 load_all()

@@ -10,7 +10,8 @@ import cntk
 import numpy
 
 TOPICS = ["elementwise", "shape", "reduction", "sequence", "layer", "loss", "learner", "chance"]
-TOPICS += ["source", "mend"]
+TOPICS += ["source", "mend", "schedule", "session", "continuation", "ranking", "users_code"]
+TOPICS += ["file", "seed"]
 ROWS = {}
 COVERED = set()
 SAMPLE, SEQUENCE, BATCH = "sample", "sequence", "batch"
@@ -52,6 +53,16 @@ def row(*names):
         ROWS[names[0] + " " + draw_case.__name__] = draw_case
         COVERED.update(names)
         return draw_case
+
+    return register
+
+
+def long_row(*names):
+    """It checks itself, and takes too long to be drawn again for each of the checks."""
+
+    def register(check):
+        check.is_long = True
+        return row(*names)(check)
 
     return register
 

@@ -14,13 +14,14 @@ import zlib
 import checks
 import cntk
 import numpy
+import options
 from rows import ROWS, Case, load_all
 
 
 def attempt(name, samples):
     """A row that gives no case has checked what it needs by itself."""
     for seed in range(samples):
-        for check in checks.ALL:
+        for check in checks.ALL[: 1 if hasattr(ROWS[name], "is_long") else None]:
             label = "%s, seed %d" % (check.__name__, seed)
             random = numpy.random.RandomState(zlib.crc32((name + label).encode()) & 0xFFFFFFFF)
             yield label
@@ -51,6 +52,7 @@ def failure_of(name, device, samples):
 
 def main(device, samples, *words):
     warnings.simplefilter("ignore")
+    options.note_them()
     load_all()
     names = [name for name in sorted(ROWS) if not words or any(word in name for word in words)]
     failures = {name: failure_of(name, device, int(samples)) for name in names}

@@ -133,3 +133,34 @@ def in_chunks(random):
         require_each_once(random, chunks * rows, sweep(random, Numbers))
     source = io.MinibatchSource(Numbers())
     assert "9 workers cannot share" in refusal(lambda: source.next_minibatch(1, None, None, 9, 8))
+
+
+@row("io.StreamConfiguration", "io.StreamInformation")
+def counted_by_one_stream(random):
+    """Each sequence has several steps, and one label, by which the minibatch is then measured."""
+    lengths, size = random.randint(2, 6, 9), int(random.randint(1, 9))
+
+    class Labelled(io.UserDeserializer):
+        def stream_infos(self):
+            steps = io.StreamInformation("x", 0, "dense", numpy.float32, (1,))
+            return [steps, io.StreamInformation("y", 1, "dense", numpy.float32, (2,), True)]
+
+        def num_chunks(self):
+            return 1
+
+        def get_chunk(self, chunk_id):
+            return {"x": [numpy.ones((n, 1), "f") for n in lengths], "y": numpy.ones((9, 2), "f")}
+
+    lines = ["%d |y 1:1 |a 1\n" % at + "%d |a 1\n" % at * (n - 1) for at, n in enumerate(lengths)]
+    streams = [
+        io.StreamConfiguration("x", 1, False, "a"),
+        io.StreamConfiguration("y", 2, True, "", True),
+    ]
+    with saved("".join(lines).encode()) as file:
+        for reader in (Labelled(), cntk.cntk_py.ctf_deserializer(file.name, streams)):
+            source = io.MinibatchSource(reader, randomize=False)
+            batch = source.next_minibatch(size, device=cntk.use_default_device())
+            assert [batch[source[name]].num_samples for name in "xy"] == [
+                lengths[:size].sum(),
+                size,
+            ]

@@ -83,7 +83,7 @@ def case_what_is_no_model():
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"\n<html>Gone</html>", "an HTML page"),
         (b"PK\x03\x04", "an archive"),
-        (b"words", "not a CNTK model"),
+        (b"words", "not a model"),
         (saved(lambda name: model.save(name, format=cntk.ModelFormat.ONNX)), "ModelFormat.ONNX"),
         (saved(lambda name: cntk.debugging.save_as_legacy_model(model, name))[:-50], "cut short"),
     ] + [(whole[:end], "cut short") for end in range(20, len(whole), 7)]:

@@ -1,0 +1,44 @@
+"""Faults that the comparison must find. Each is a file, some of its text, and a replacement."""
+
+IN_NATIVE = {
+    "the last piece of a long row is left out": (
+        "kernels/elementwise.cpp",
+        "long pieces = pieces_in(length, PIECE);",
+        "long pieces = std::max(1L, length / PIECE);",
+    ),
+    "a sum forgets what does not fill a vector": (
+        "kernels/reductions.cpp",
+        "for (; done < count; done++)",
+        "for (; done < count && count < 1000; done++)",
+    ),
+    "oneDNN's short teams go unnoticed": ("onednn/passes.h", "cntk_env_watch_teams();", ""),
+    "a batch's later parts overwrite the weights' gradient": (
+        "onednn/convolver.cpp",
+        "adds || first > 0",
+        "adds",
+    ),
+    "tied maxima all get a pooling's gradient": (
+        "kernels/pooling.cpp",
+        "owed = x >= largest ? 0 : all;",
+        "",
+    ),
+    "gaps count in batch normalisation": (
+        "takeovers/batch_norm.cpp",
+        "if (!with_gaps || only_infers)",
+        "if (true)",
+    ),
+    "Adam's correction is a step late": (
+        "takeovers/learners.cpp",
+        "__builtin_pow(momentum, steps)",
+        "__builtin_pow(momentum, steps + 1)",
+    ),
+    "a crop's gradient overwrites": (
+        "takeovers/crop.cpp",
+        "dx.TensorOp(1, dy",
+        "dx.TensorOp(0, dy",
+    ),
+}
+IN_PYTHON = {
+    "a backward slice ends one place early": ("slices.py", "chosen.stop + 1", "chosen.stop + 2"),
+    "a save parts hard links": ("places.py", " or old.st_nlink > 1", ""),
+}

@@ -1,0 +1,1 @@
+"""ONNX models with answers from elsewhere, to hold CNTK's import against."""
