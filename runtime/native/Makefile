@@ -1,4 +1,4 @@
-# The libraries that libcntk puts in front of CNTK's. In an empty folder:
+# The libraries that libcntk puts in front of CNTK's on Linux. In an empty folder:
 #     make -f RUNTIME/native/Makefile RELEASE=270 ONEDNN=FOLDER OPENMP=LIBIOMP5
 # The folder has oneDNN's include/ and lib/. MORE adds flags, such as a sanitizer's.
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))
@@ -7,7 +7,7 @@ READELF ?= readelf
 SYSTEM = abi/linux
 
 objects_of = $(patsubst $(HERE)%,%.o,$(wildcard $(addprefix $(HERE),$(1))))
-TAKEOVERS = $(call objects_of,takeovers/*.cpp)
+TAKEOVERS = $(call objects_of,takeovers/*.cpp takeovers/linux/*.cpp)
 RUNTIME = $(TAKEOVERS) $(call objects_of,kernels/*.cpp helpers/*.cpp helpers/*.c $(SYSTEM)/*.cpp)
 
 # The first -f keeps CNTK's rounding. The next two let loops with a choice or a root be vectorised.
@@ -44,7 +44,7 @@ each-taken-over-once: $(TAKEOVERS)
 
 # Reading these again for each file would take a third of the build, which every user waits for.
 standard.h.gch:
-	printf '#include <%s>\n' algorithm array limits memory optional stdexcept string vector >standard.h
+	printf '#include <%s>\n' algorithm array limits map memory optional stdexcept string unordered_map vector >standard.h
 	$(CXX) $(FLAGS) $(CXX_FLAGS) -x c++-header -c standard.h -o $@
 
 .PHONY: all each-taken-over-once

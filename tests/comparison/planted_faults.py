@@ -3,8 +3,8 @@
 IN_NATIVE = {
     "the last piece of a long row is left out": (
         "kernels/elementwise.cpp",
-        "long pieces = pieces_in(length, PIECE);",
-        "long pieces = std::max(1L, length / PIECE);",
+        "pieces = pieces_in(length, PIECE);",
+        "pieces = std::max(1L, length / PIECE);",
     ),
     "a sum forgets what does not fill a vector": (
         "kernels/reductions.cpp",

@@ -11,10 +11,10 @@ enum class ConvolutionEngineKind { ALL = 15 };
 
 struct ConvolveGeometry {
     using Shape = const TensorShape &;
-    using Flags = const std::vector<bool> &;
+    using Flags = const theirs::vector<bool> &;
 
     TensorShape in, out, kernel, maps, stride, dilation;
-    std::vector<bool> is_shared, is_padded;
+    theirs::vector<bool> is_shared, is_padded;
     TensorShape lower_padding, upper_padding;
     char tables[layout::GEOMETRY_TABLES_SIZE];
     size_t kernel_count;
@@ -42,7 +42,7 @@ template <class T> struct ConvolutionEngine {
     using Out = Matrix<T> &;
 
     virtual ~ConvolutionEngine();
-    std::shared_ptr<ConvolveGeometry> geometry;
+    theirs::shared_ptr<ConvolveGeometry> geometry;
 
     void Forward(In x, In w, Out y, Out workspace);
     void BackwardData(In dy, In w, Out dx, bool adds, Out workspace);
@@ -52,8 +52,8 @@ template <class T> struct ConvolutionEngine {
     void MaxUnpooling(In y, In pooled, Out x);
 
     static std::unique_ptr<ConvolutionEngine>
-    Create(std::shared_ptr<ConvolveGeometry> geometry, int device, ImageLayoutKind layout,
-           size_t most_samples, PoolKind kind, ConvolutionEngineKind allowed, std::wstring node,
+    Create(theirs::shared_ptr<ConvolveGeometry> geometry, int device, ImageLayoutKind layout,
+           size_t most_samples, PoolKind kind, ConvolutionEngineKind allowed, theirs::wstring node,
            bool is_deterministic, bool counts_padding, bool is_free);
 };
 
@@ -90,11 +90,11 @@ template <class T> struct OwnEngine {
     virtual void pool_backward(In, In, In, Out, bool) {}
     // The last, for unpooling, is never called: that node asks for CNTK's reference engine.
 
-    std::shared_ptr<ConvolveGeometry> geometry;
+    theirs::shared_ptr<ConvolveGeometry> geometry;
     char unused[24] = {};
 };
 
-inline long groups_of(const ConvolveGeometry &geometry)
+inline ptrdiff_t groups_of(const ConvolveGeometry &geometry)
 {
-    return IS_2_5_1 ? 1 : static_cast<long>(geometry.groups);
+    return IS_2_5_1 ? 1 : static_cast<ptrdiff_t>(geometry.groups);
 }

@@ -1,8 +1,6 @@
 // Learners and their schedules, for one process and for several workers.
 #pragma once
 #include "abi/library.h"
-#include <map>
-#include <unordered_map>
 
 namespace CNTK {
 
@@ -18,12 +16,12 @@ template <> struct std::hash<CNTK::Parameter> {
 
 namespace CNTK {
 
-using Gradient = std::shared_ptr<NDArrayView>;
-using Gradients = std::unordered_map<Parameter, Gradient>;
+using Gradient = theirs::shared_ptr<NDArrayView>;
+using Gradients = theirs::unordered_map<Parameter, Gradient>;
 
 template <class T> struct TrainingParameterSchedule {
     const void *methods;
-    std::map<size_t, T> values; // each holds until the count that is its key; the last for ever
+    theirs::map<size_t, T> values; // each holds until the count that is its key; the last for ever
     size_t minibatch_size;
     size_t epoch_size; // 0 if the counts are of sweeps, and not of samples
 
@@ -48,23 +46,23 @@ struct Learner {
 struct LearnerBase : Learner {
     // A step starts by reporting its rate. Then it looks the rate up again, and ends if that is 0.
     void ReportTrainingParameterValue(const TrainingParameterSchedule<double> &schedule,
-                                      const std::wstring &name) const;
+                                      const theirs::wstring &name) const;
 };
 
 // All of one trainer's.
 struct Learners {
     bool Update(Gradients &gradients, size_t samples, bool ends_a_sweep);
 
-    const std::vector<std::shared_ptr<Learner>> &list() const
+    const theirs::vector<theirs::shared_ptr<Learner>> &list() const
     {
-        return layout::field_of<std::vector<std::shared_ptr<Learner>>>(this, layout::LEARNERS_LIST);
+        return layout::field_of<theirs::vector<theirs::shared_ptr<Learner>>>(this, layout::LEARNERS_LIST);
     }
 };
 
 struct DistributedLearnerBase : Learner {
     // It lists the gradients that the workers then add up, with dense copies for the sparse ones.
     void ConvertToOrdered(const Gradients &gradients,
-                          std::vector<std::pair<Parameter, Gradient>> &listed, Gradients *as_a_map);
+                          theirs::vector<std::pair<Parameter, Gradient>> &listed, Gradients *as_a_map);
 };
 
 struct BlockMomentumDistributedLearner : Learner {
@@ -73,13 +71,15 @@ struct BlockMomentumDistributedLearner : Learner {
     // Each worker says what it wants next, and is told what to do. The count of samples becomes the
     // sum of all the workers' own.
     Action SynchronizeAction(Action wanted);
-    void AggregateImpl(std::vector<std::shared_ptr<NDArrayView>> &weights);
-    void GetParameterValues(const std::vector<Parameter> &parameters,
-                            std::vector<std::shared_ptr<NDArrayView>> &weights);
+    void AggregateImpl(theirs::vector<theirs::shared_ptr<NDArrayView>> &weights);
+    template <class T> // it is the part of AggregateImpl that changes the weights
+    void SynchronizeModel(const theirs::vector<theirs::shared_ptr<NDArrayView>> &weights);
+    void GetParameterValues(const theirs::vector<Parameter> &parameters,
+                            theirs::vector<theirs::shared_ptr<NDArrayView>> &weights);
 
-    const std::vector<Parameter> &parameters() const
+    const theirs::vector<Parameter> &parameters() const
     {
-        return layout::field_of<std::vector<Parameter>>(this, layout::LEARNER_PARAMETERS);
+        return layout::field_of<theirs::vector<Parameter>>(this, layout::LEARNER_PARAMETERS);
     }
 
     size_t &own_samples()

@@ -2,7 +2,6 @@
 #pragma once
 #include "abi/nodes.h"
 #include <climits>
-#include <iosfwd>
 #include <utility>
 
 namespace CNTK {
@@ -10,7 +9,7 @@ namespace CNTK {
 class Dictionary;
 class Function;
 class Value;
-using FunctionPtr = std::shared_ptr<Function>;
+using FunctionPtr = theirs::shared_ptr<Function>;
 
 enum class DataType : unsigned { FLOAT = 1, DOUBLE = 2 };
 
@@ -22,8 +21,8 @@ enum AxisIndex {
     ALL_AXES = INT_MAX - 4,
 };
 
-// A list's content is a std::vector of these, and a dictionary's a shared pointer to a
-// std::unordered_map from std::wstring to these.
+// A list's content is a vector of these, and a dictionary's a shared pointer to an unordered map
+// from names to these.
 struct DictionaryValue {
     enum Type { AXIS = 8, LIST, DICTIONARY };
     int type;
@@ -32,8 +31,8 @@ struct DictionaryValue {
 
 class Variable {
     const void *methods;
-    std::shared_ptr<void> fields;
-    std::shared_ptr<void> graph;
+    theirs::shared_ptr<void> fields;
+    theirs::shared_ptr<void> graph;
 
 public:
     explicit Variable(const FunctionPtr &function); // its only output
@@ -45,39 +44,37 @@ public:
 };
 
 // Each placeholder of a block's body, with the variable that it stands for.
-using Operands = std::vector<std::pair<Variable, Variable>>;
+using Operands = theirs::vector<std::pair<Variable, Variable>>;
 
 struct BlockFunction {
-    void InferOutputs(std::vector<Variable> &outputs);
+    void InferOutputs(theirs::vector<Variable> &outputs);
     Operands CompositeArgumentsMap() const;
-    std::vector<Variable> DetermineInputs(const FunctionPtr &body, const Operands &operands,
-                                          const std::wstring &name) const;
+    theirs::vector<Variable> DetermineInputs(const FunctionPtr &body, const Operands &operands,
+                                          const theirs::wstring &name) const;
 
     FunctionPtr &body() { return layout::field_of<FunctionPtr>(this, layout::BLOCK_BODY); }
 
-    const std::wstring &operation() const
+    const theirs::wstring &operation() const
     {
-        return layout::field_of<std::wstring>(this, layout::BLOCK_OPERATION);
+        return layout::field_of<theirs::wstring>(this, layout::BLOCK_OPERATION);
     }
 
-    std::vector<Variable> &inputs()
+    theirs::vector<Variable> &inputs()
     {
-        return layout::field_of<std::vector<Variable>>(this, layout::FUNCTION_INPUTS);
+        return layout::field_of<theirs::vector<Variable>>(this, layout::FUNCTION_INPUTS);
     }
 };
 
 struct CompositeFunction {
-    static void GetNodeOutputOrGradient(Variable variable, std::shared_ptr<Value> &value,
-                                        std::shared_ptr<ComputationNodeBase> &node,
+    static void GetNodeOutputOrGradient(Variable variable, theirs::shared_ptr<Value> &value,
+                                        theirs::shared_ptr<ComputationNodeBase> &node,
                                         bool is_gradient);
 };
 
 struct Trainer {
     // save_checkpoint and training sessions go through this, on the main rank alone.
-    void Save(const std::wstring &name, const std::vector<DictionaryValue> &learners,
+    void Save(const theirs::wstring &name, const theirs::vector<DictionaryValue> &learners,
               const Dictionary &users_state, const Dictionary &ranks_state);
 };
-
-std::shared_ptr<std::fstream> GetFstream(const std::wstring &name, bool to_read);
 
 } // namespace CNTK

@@ -2,8 +2,7 @@
 #pragma once
 #include "abi/tensors.h"
 #include "layout.h"
-#include <string>
-#include <vector>
+#include "theirs.h"
 
 class half;
 
@@ -19,7 +18,7 @@ struct RnnAttributes {
     bool is_bidirectional;
     size_t layers;
     size_t hidden;
-    std::wstring cell;
+    theirs::wstring cell;
 };
 
 template <class T> struct CPUMatrix {
@@ -91,7 +90,7 @@ public:
 
     // A column of `states` is one sequence's labels, with blanks around each, and a mark at each
     // end.
-    using Numbers = const std::vector<size_t> &;
+    using Numbers = const theirs::vector<size_t> &;
     Matrix &AssignCTCScore(const Matrix &scores, Matrix &alpha, Matrix &beta, const Matrix &states,
                            const Matrix &bounds, Matrix &loss, Numbers lanes, Numbers begins,
                            Numbers lengths, Numbers state_counts, size_t lane_count, size_t steps,
@@ -111,7 +110,7 @@ public:
 
     // These are called on the output.
     void RNNForward(const Matrix &x, const Matrix &weights, size_t x_width, size_t y_width,
-                    const std::vector<size_t> &counts, const RnnAttributes &attributes,
+                    const theirs::vector<size_t> &counts, const RnnAttributes &attributes,
                     Matrix &reserve, Matrix &workspace);
     void RNNBackwardData(const Matrix &dy, const Matrix &weights, Matrix &dx,
                          const RnnAttributes &attributes, Matrix &reserve, Matrix &workspace);

@@ -29,7 +29,7 @@ struct MBLayout {
     // A column holds one step of one lane. These are only the first of the fields.
     size_t steps;
     size_t lanes;
-    std::vector<Sequence> pieces;
+    theirs::vector<Sequence> pieces;
 
     size_t column_of(size_t lane, ptrdiff_t step) const { return step * lanes + lane; }
 
@@ -75,6 +75,7 @@ template <class T> class ComputationNode {
     }
 
 public:
+    Matrix<T> DataFor(Matrix<T> &whole, const FrameRange &steps);
     Matrix<T> ValueFor(const FrameRange &steps);
     Matrix<T> GradientFor(const FrameRange &steps);
     void MaskMissingValueColumnsToZero(const FrameRange &steps);
@@ -82,7 +83,7 @@ public:
 
     bool is_a(const char *kind) const { return layout::class_name_has(this, kind); }
 
-    const std::wstring &name() const { return at<std::wstring>(layout::NODE_NAME); }
+    const theirs::wstring &name() const { return at<theirs::wstring>(layout::NODE_NAME); }
     const TensorShape &shape() const { return at<TensorShape>(layout::NODE_SHAPE); }
     MBLayout *sequences() const { return at<MBLayout *>(layout::NODE_SEQUENCES); }
     bool has_gaps() const { return sequences() && sequences()->HasGaps({}); }
@@ -90,14 +91,14 @@ public:
 
     ComputationNode &input(size_t number) const { return *inputs()[number]; }
 
-    const std::vector<std::shared_ptr<ComputationNode>> &inputs() const
+    const theirs::vector<theirs::shared_ptr<ComputationNode>> &inputs() const
     {
-        return at<std::vector<std::shared_ptr<ComputationNode>>>(layout::NODE_INPUTS);
+        return at<theirs::vector<theirs::shared_ptr<ComputationNode>>>(layout::NODE_INPUTS);
     }
 
-    std::shared_ptr<Matrix<T>> &gradient() const
+    theirs::shared_ptr<Matrix<T>> &gradient() const
     {
-        return at<std::shared_ptr<Matrix<T>>>(layout::NODE_GRADIENT);
+        return at<theirs::shared_ptr<Matrix<T>>>(layout::NODE_GRADIENT);
     }
 
     // The one user that need not add to the gradient, or else the node itself. It is null until
@@ -119,9 +120,9 @@ public:
     const TensorShape &dilation() const { return at<TensorShape>(layout::CONVOLUTION_DILATION); }
     const TensorShape &stride() const { return at<TensorShape>(layout::CONVOLUTION_STRIDE); }
 
-    const std::vector<bool> &is_padded() const
+    const theirs::vector<bool> &is_padded() const
     {
-        return at<std::vector<bool>>(layout::CONVOLUTION_IS_PADDED);
+        return at<theirs::vector<bool>>(layout::CONVOLUTION_IS_PADDED);
     }
 
     // Of a node that draws random numbers. Each kind has it in another place.
@@ -136,15 +137,15 @@ public:
     int delay() const { return at<int>(layout::DELAY_STEPS<T>); }
     Matrix<T> &old_value() const { return *at<Matrix<T> *>(layout::DELAY_OLD_VALUE<T>); }
 
-    std::shared_ptr<MBLayout> &old_sequences() const
+    theirs::shared_ptr<MBLayout> &old_sequences() const
     {
-        return at<std::shared_ptr<MBLayout>>(layout::DELAY_OLD_SEQUENCES<T>);
+        return at<theirs::shared_ptr<MBLayout>>(layout::DELAY_OLD_SEQUENCES<T>);
     }
 
     // Of a user's function, what its forward pass has left for the backward pass:
-    std::shared_ptr<void> &users_state() const
+    theirs::shared_ptr<void> &users_state() const
     {
-        return at<std::shared_ptr<void>>(layout::USER_FUNCTION_STATE);
+        return at<theirs::shared_ptr<void>>(layout::USER_FUNCTION_STATE);
     }
 };
 
@@ -184,7 +185,7 @@ template <class T, int direction> struct DelayedValueNodeBase : ComputationNode<
 };
 
 template <class T> struct RandomSampleNodeBase : ComputationNode<T> {
-    const std::vector<size_t> RunSampling(size_t &tries); // NOLINT(readability-const-return-type)
+    const theirs::vector<size_t> RunSampling(size_t &tries); // NOLINT(readability-const-return-type)
     void UpdateWeightsPrefixSum();                        // each pass starts with it
 };
 
@@ -195,7 +196,7 @@ template <class Result, class T> struct CastNode : ComputationNode<T> {
 };
 
 template <class T> struct OptimizedRNNStackNode : ComputationNode<T> {
-    void PackSequencesForCuDNN(const Matrix<T> &from, Matrix<T> &to, std::vector<size_t> &counts);
+    void PackSequencesForCuDNN(const Matrix<T> &from, Matrix<T> &to, theirs::vector<size_t> &counts);
 };
 
 } // namespace Microsoft::MSR::CNTK

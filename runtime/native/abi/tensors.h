@@ -76,9 +76,9 @@ using namespace Microsoft::MSR::CNTK;
 inline size_t rank_of(const TensorShape &shape) { return shape.sizes.count; }
 
 // In a convolution's settings, a single size serves all the axes.
-inline long size_along(const TensorShape &shape, size_t axis)
+inline ptrdiff_t size_along(const TensorShape &shape, size_t axis)
 {
-    return static_cast<long>(shape.sizes.of[rank_of(shape) == 1 ? 0 : axis]);
+    return static_cast<ptrdiff_t>(shape.sizes.of[rank_of(shape) == 1 ? 0 : axis]);
 }
 
 inline size_t count_of(const Sizes &sizes)

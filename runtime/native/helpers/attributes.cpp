@@ -1,10 +1,9 @@
 // CNTK's extension aborts on a dictionary with an axis that is neither static nor dynamic, such as
 // "all static axes". In python/functions.py's copy of the attributes, this makes them dynamic ones.
 #include "abi/library.h"
-#include <unordered_map>
 
 using CNTK::DictionaryValue;
-using Entries = std::shared_ptr<std::unordered_map<std::wstring, DictionaryValue>>;
+using Entries = theirs::shared_ptr<theirs::unordered_map<theirs::wstring, DictionaryValue>>;
 
 static void name_axes(const DictionaryValue &value)
 {
@@ -14,7 +13,7 @@ static void name_axes(const DictionaryValue &value)
             index == CNTK::ALL_AXES)
             index = CNTK::DYNAMIC_AXIS;
     } else if (value.type == DictionaryValue::LIST) {
-        for (const auto &item : *static_cast<std::vector<DictionaryValue> *>(value.content))
+        for (const auto &item : *static_cast<theirs::vector<DictionaryValue> *>(value.content))
             name_axes(item);
     } else if (value.type == DictionaryValue::DICTIONARY) {
         for (const auto &entry : **static_cast<Entries *>(value.content))

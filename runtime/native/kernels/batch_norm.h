@@ -1,5 +1,6 @@
 // Batch normalisation, by the formulas of CNTK's GPU code.
 #pragma once
+#include <cstddef>
 
 namespace kernels {
 
@@ -11,9 +12,9 @@ template <class T> struct Statistics {
 
 // A sample is channel after channel, and each of those has `plane` numbers.
 template <class T> struct Normaliser {
-    long samples;
-    long channels;
-    long plane;
+    ptrdiff_t samples;
+    ptrdiff_t channels;
+    ptrdiff_t plane;
     double blending; // the running statistics' weight in this pass
 
     // `averaging` is the batch's weight in the running means and variances. `used` gets the means

@@ -8,14 +8,14 @@
 namespace kernels {
 
 template <class T> struct Unit {
-    long width;
+    ptrdiff_t width;
     T *gates;  // first the input's share of their sums, then their values, then the sums' gradients
     T *memory; // an LSTM's cell state. In a GRU, the state's share of `fresh`, then its gradient
     T *output;
     const T *last_memory;
     const T *last_output;
 
-    T &gate(long number, long i) const { return gates[number * width + i]; }
+    T &gate(ptrdiff_t number, ptrdiff_t i) const { return gates[number * width + i]; }
 };
 
 // The other terms of the gates' sums.
@@ -24,9 +24,9 @@ template <class T> struct Terms {
     const T *state_share;
     const T *state_bias;
 
-    T sum(const Unit<T> &unit, long gate, long i) const
+    T sum(const Unit<T> &unit, ptrdiff_t gate, ptrdiff_t i) const
     {
-        long at = gate * unit.width + i;
+        ptrdiff_t at = gate * unit.width + i;
         return unit.gates[at] + bias[at] + state_share[at] + state_bias[at];
     }
 };
@@ -40,7 +40,7 @@ template <class T> struct Gradients {
 
 template <class T> void lstm_forward(Unit<T> unit, Terms<T> terms)
 {
-    vector_loop(unit.width, [=](long i) {
+    vector_loop(unit.width, [=](ptrdiff_t i) {
         T input = sigmoid_of(terms.sum(unit, 0, i));
         T forget = sigmoid_of(terms.sum(unit, 1, i));
         T fresh = tanh_of(terms.sum(unit, 2, i));
@@ -56,7 +56,7 @@ template <class T> void lstm_forward(Unit<T> unit, Terms<T> terms)
 
 template <class T> void lstm_backward(Unit<T> unit, Gradients<T> gradients)
 {
-    vector_loop(unit.width, [=](long i) {
+    vector_loop(unit.width, [=](ptrdiff_t i) {
         T input = unit.gate(0, i);
         T forget = unit.gate(1, i);
         T fresh = unit.gate(2, i);
@@ -75,8 +75,8 @@ template <class T> void lstm_backward(Unit<T> unit, Gradients<T> gradients)
 
 template <class T> void gru_forward(Unit<T> unit, Terms<T> terms)
 {
-    vector_loop(unit.width, [=](long i) {
-        long third = 2 * unit.width + i;
+    vector_loop(unit.width, [=](ptrdiff_t i) {
+        ptrdiff_t third = 2 * unit.width + i;
         T reset = sigmoid_of(terms.sum(unit, 0, i));
         T keep = sigmoid_of(terms.sum(unit, 1, i));
         unit.memory[i] = terms.state_share[third] + terms.state_bias[third];
@@ -90,7 +90,7 @@ template <class T> void gru_forward(Unit<T> unit, Terms<T> terms)
 
 template <class T> void gru_backward(Unit<T> unit, Gradients<T> gradients)
 {
-    vector_loop(unit.width, [=](long i) {
+    vector_loop(unit.width, [=](ptrdiff_t i) {
         T reset = unit.gate(0, i);
         T keep = unit.gate(1, i);
         T fresh = unit.gate(2, i);
@@ -111,9 +111,9 @@ template <class T> void step_forward(Cell cell, Unit<T> unit, Terms<T> terms)
     case Cell::GRU: return gru_forward(unit, terms);
     case Cell::TANH:
         return vector_loop(unit.width,
-                           [=](long i) { unit.output[i] = tanh_of(terms.sum(unit, 0, i)); });
+                           [=](ptrdiff_t i) { unit.output[i] = tanh_of(terms.sum(unit, 0, i)); });
     case Cell::RELU:
-        return vector_loop(unit.width, [=](long i) {
+        return vector_loop(unit.width, [=](ptrdiff_t i) {
             T sum = terms.sum(unit, 0, i);
             unit.output[i] = sum <= 0 ? 0 : sum;
         });
@@ -126,7 +126,7 @@ template <class T> void step_backward(Cell cell, Unit<T> unit, Gradients<T> grad
         return lstm_backward(unit, gradients);
     if (cell == Cell::GRU)
         return gru_backward(unit, gradients);
-    vector_loop(unit.width, [=](long i) {
+    vector_loop(unit.width, [=](ptrdiff_t i) {
         T output = unit.output[i];
         T slope = cell == Cell::TANH ? 1 - output * output : static_cast<T>(output > 0);
         unit.gates[i] = (gradients.from_above[i] + gradients.of_output[i]) * slope;

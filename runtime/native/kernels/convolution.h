@@ -17,10 +17,10 @@ protected:
 
 template <class T> struct Convolver {
     virtual ~Convolver() = default;
-    virtual void forward(long batch, const T *x, const T *w, T *y, Scratch &scratch) = 0;
-    virtual void backward_data(long batch, const T *dy, const T *w, T *dx, bool adds,
+    virtual void forward(ptrdiff_t batch, const T *x, const T *w, T *y, Scratch &scratch) = 0;
+    virtual void backward_data(ptrdiff_t batch, const T *dy, const T *w, T *dx, bool adds,
                                Scratch &scratch) = 0;
-    virtual void backward_weights(long batch, const T *dy, const T *x, T *dw, bool adds,
+    virtual void backward_weights(ptrdiff_t batch, const T *dy, const T *x, T *dw, bool adds,
                                   Scratch &scratch) = 0;
 };
 

@@ -4,8 +4,8 @@
 namespace kernels {
 namespace {
 
-constexpr long WORDS = Twister::WORDS;
-constexpr long HALF = WORDS / 2;
+constexpr ptrdiff_t WORDS = Twister::WORDS;
+constexpr ptrdiff_t HALF = WORDS / 2;
 
 uint64_t twisted(uint64_t word, uint64_t next, uint64_t far)
 {
@@ -27,9 +27,9 @@ void renew(uint64_t *words)
     uint64_t room[WORDS + 1];
     uint64_t *old = room;
     std::copy_n(words, WORDS, old);
-    vector_loop(HALF, [=](long i) { words[i] = twisted(old[i], old[i + 1], old[i + HALF]); });
+    vector_loop(HALF, [=](ptrdiff_t i) { words[i] = twisted(old[i], old[i + 1], old[i + HALF]); });
     old[WORDS] = words[0];
-    vector_loop(HALF, [=](long i) {
+    vector_loop(HALF, [=](ptrdiff_t i) {
         words[HALF + i] = twisted(old[HALF + i], old[HALF + i + 1], words[i]);
     });
 }
@@ -47,7 +47,7 @@ uint64_t last_dropped_at(float rate)
 
 } // namespace
 
-void draw_mask(Twister &twister, float rate, float scale, long count, float *mask)
+void draw_mask(Twister &twister, float rate, float scale, ptrdiff_t count, float *mask)
 {
     uint64_t last_dropped = last_dropped_at(rate);
     while (count > 0) {
@@ -56,9 +56,9 @@ void draw_mask(Twister &twister, float rate, float scale, long count, float *mas
             twister.used = 0;
         }
         const uint64_t *words = twister.words + twister.used;
-        long length = std::min(count, WORDS - static_cast<long>(twister.used));
+        ptrdiff_t length = std::min(count, WORDS - static_cast<ptrdiff_t>(twister.used));
         vector_loop(length,
-                    [=](long i) { mask[i] = tempered(words[i]) <= last_dropped ? 0 : scale; });
+                    [=](ptrdiff_t i) { mask[i] = tempered(words[i]) <= last_dropped ? 0 : scale; });
         twister.used += length;
         mask += length;
         count -= length;

@@ -7,13 +7,13 @@ namespace kernels {
 
 // The state of that generator.
 struct Twister {
-    static constexpr long WORDS = 312;
+    static constexpr ptrdiff_t WORDS = 312;
     uint64_t words[WORDS];
     size_t used;
 };
 
 // Each number of the mask becomes 0 at that rate, and otherwise the scale.
-void draw_mask(Twister &twister, float rate, float scale, long count, float *mask);
+void draw_mask(Twister &twister, float rate, float scale, ptrdiff_t count, float *mask);
 
 // Tells how many numbers have been drawn to get from one state to a later one.
 size_t draws_between(Twister earlier, const Twister &later);

@@ -4,15 +4,15 @@
 
 namespace kernels {
 
-static void gather(const float *numbers, ptrdiff_t step, long count, float *room)
+static void gather(const float *numbers, ptrdiff_t step, ptrdiff_t count, float *room)
 {
     if (step == 0)
-        vector_loop(count, [=, only = *numbers](long i) { room[i] = only; });
+        vector_loop(count, [=, only = *numbers](ptrdiff_t i) { room[i] = only; });
     else
-        vector_loop(count, [=](long i) { room[i] = numbers[i * step]; });
+        vector_loop(count, [=](ptrdiff_t i) { room[i] = numbers[i * step]; });
 }
 
-Gathered::Gathered(const Place &place, const Axes &axes, long count) : arguments(place.arguments)
+Gathered::Gathered(const Place &place, const Axes &axes, ptrdiff_t count) : arguments(place.arguments)
 {
     for (int i = 0; i < axes.arity; i++) {
         if (axes.argument_steps[i][0] == 1)
@@ -22,7 +22,7 @@ Gathered::Gathered(const Place &place, const Axes &axes, long count) : arguments
     }
 }
 
-static void map_row(const Operation &operation, const Place &place, long count)
+static void map_row(const Operation &operation, const Place &place, ptrdiff_t count)
 {
     Gathered gathered(place, operation.kept, count);
     operation.function.loop(count, gathered.arguments, place.out, operation.blend);
@@ -33,8 +33,8 @@ bool map_elements(const Operation &operation)
     const Axes &axes = operation.kept;
     if (axes.rank == 0 || axes.result_steps[0] != 1)
         return false;
-    long length = axes.size(0);
-    long height = axes.size(1);
+    ptrdiff_t length = axes.size(0);
+    ptrdiff_t height = axes.size(1);
     if (length == 0)
         return true;
     if (axes.rank == 1 && length <= PIECE) { // a small model consists of these
@@ -43,30 +43,30 @@ bool map_elements(const Operation &operation)
     }
 
     // A task is a piece of one long row, or else a band of short rows.
-    long pieces = pieces_in(length, PIECE);
-    long band_height = std::max(1L, PIECE / length);
-    long bands = pieces_in(height, band_height);
-    long tasks = pieces * bands * axes.count(2);
-    side_by_side(tasks, axes.count() * operation.function.effort, [&](long task) {
-        long start = task % pieces * PIECE;
-        long first_row = task / pieces % bands * band_height;
+    ptrdiff_t pieces = pieces_in(length, PIECE);
+    ptrdiff_t band_height = std::max(ptrdiff_t{1}, PIECE / length);
+    ptrdiff_t bands = pieces_in(height, band_height);
+    ptrdiff_t tasks = pieces * bands * axes.count(2);
+    side_by_side(tasks, axes.count() * operation.function.effort, [&](ptrdiff_t task) {
+        ptrdiff_t start = task % pieces * PIECE;
+        ptrdiff_t first_row = task / pieces % bands * band_height;
         Place layer = operation.start.at(axes, task / pieces / bands, 2).along(axes, 0, start);
-        for (long row = first_row; row < std::min(height, first_row + band_height); row++)
+        for (ptrdiff_t row = first_row; row < std::min(height, first_row + band_height); row++)
             map_row(operation, layer.along(axes, 1, row), std::min(PIECE, length - start));
     });
     return true;
 }
 
-void exponentiate(long count, float *numbers)
+void exponentiate(ptrdiff_t count, float *numbers)
 {
-    in_pieces(count, [&](long start, long length) {
+    in_pieces(count, [&](ptrdiff_t start, ptrdiff_t length) {
         loop_of<functions::exponential>(length, {numbers + start}, numbers + start, {});
     });
 }
 
-void fill_with_zeros(long count, float *numbers)
+void fill_with_zeros(ptrdiff_t count, float *numbers)
 {
-    in_pieces(count, [&](long start, long length) { std::fill_n(numbers + start, length, 0.F); });
+    in_pieces(count, [&](ptrdiff_t start, ptrdiff_t length) { std::fill_n(numbers + start, length, 0.F); });
 }
 
 } // namespace kernels

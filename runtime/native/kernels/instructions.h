@@ -1,6 +1,8 @@
 // Each loop is compiled for AVX-512, for AVX2 and for any processor. This picks one as it runs.
 #pragma once
 #include <algorithm>
+#include <cpuid.h>
+#include <cstddef>
 #include <cstdlib>
 #include <cstring>
 
@@ -21,14 +23,26 @@ inline Instructions users_limit()
     return std::strcmp(name, "AVX512") == 0 ? Instructions::AVX512 : Instructions::UNKNOWN;
 }
 
+inline bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+// The system must also save the wider registers when it switches between threads.
 inline Instructions of_the_processor()
 {
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+    constexpr unsigned AVX_REGISTERS = 0x06;
+    constexpr unsigned AVX512_REGISTERS = 0xE6;
+    unsigned unused = 0;
+    unsigned older = 0;
+    unsigned newer = 0;
+    __get_cpuid(1, &unused, &unused, &older, &unused);
+    __get_cpuid_count(7, 0, &unused, &newer, &unused, &unused);
+    if (!has_all(older, bit_OSXSAVE | bit_FMA) || !has_all(newer, bit_AVX2))
         return Instructions::SSE4_2;
-    bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                      __builtin_cpu_supports("avx512dq");
-    return has_avx512 ? Instructions::AVX512 : Instructions::AVX2;
+    unsigned saved = 0;
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(unused) : "c"(0));
+    if (has_all(saved, AVX512_REGISTERS) &&
+        has_all(newer, bit_AVX512F | bit_AVX512VL | bit_AVX512BW | bit_AVX512DQ))
+        return Instructions::AVX512;
+    return has_all(saved, AVX_REGISTERS) ? Instructions::AVX2 : Instructions::SSE4_2;
 }
 
 inline Instructions instructions()
@@ -65,14 +79,14 @@ template <class Work> auto vectorised(Work work)
 }
 
 // For use inside `vectorised`. No call of the body may read what another writes.
-template <class Body> void each(long count, Body body)
+template <class Body> void each(ptrdiff_t count, Body body)
 {
 #pragma omp simd
-    for (long i = 0; i < count; i++)
+    for (ptrdiff_t i = 0; i < count; i++)
         body(i);
 }
 
-template <class Body> void vector_loop(long count, Body body)
+template <class Body> void vector_loop(ptrdiff_t count, Body body)
 {
     vectorised([=] { each(count, body); });
 }

@@ -13,11 +13,11 @@ template <class T> struct Momentum {
     T momentum;
     T gain; // the new gradient's weight
 
-    void step(long count, const T *gradient, T *smoothed, T *weights) const
+    void step(ptrdiff_t count, const T *gradient, T *smoothed, T *weights) const
     {
-        in_pieces(count, [&](long start, long length) {
-            vector_loop(length, [=, factor = gain * rate, kept = momentum](long offset) {
-                long i = start + offset;
+        in_pieces(count, [&](ptrdiff_t start, ptrdiff_t length) {
+            vector_loop(length, [=, factor = gain * rate, kept = momentum](ptrdiff_t offset) {
+                ptrdiff_t i = start + offset;
                 smoothed[i] = factor * gradient[i] + kept * smoothed[i];
                 weights[i] -= smoothed[i];
             });
@@ -33,11 +33,11 @@ template <class T> struct Adam {
     T epsilon;
     T gain;
 
-    void step(long count, const T *gradient, T *variance, T *smoothed, T *weights) const
+    void step(ptrdiff_t count, const T *gradient, T *variance, T *smoothed, T *weights) const
     {
-        in_pieces(count, [&](long start, long length) {
-            vector_loop(length, [=, *this](long offset) {
-                long i = start + offset;
+        in_pieces(count, [&](ptrdiff_t start, ptrdiff_t length) {
+            vector_loop(length, [=, *this](ptrdiff_t offset) {
+                ptrdiff_t i = start + offset;
                 T fresh = (1 - variance_momentum) * gradient[i] * gradient[i];
                 variance[i] = variance_momentum * variance[i] + fresh;
                 smoothed[i] = momentum * smoothed[i] + gain * gradient[i];

@@ -9,23 +9,23 @@ namespace {
 
 // The part of a window that lies inside the input, along one axis.
 struct Extent {
-    long start;
-    long end;
+    ptrdiff_t start;
+    ptrdiff_t end;
 
-    Extent(const Slide &axis, long window)
-        : start(std::max(0L, axis.place(window, 0))),
+    Extent(const Slide &axis, ptrdiff_t window)
+        : start(std::max(ptrdiff_t{0}, axis.place(window, 0))),
           end(std::min(axis.in, axis.place(window, axis.kernel)))
     {
     }
 
-    long length() const { return end - start; }
+    ptrdiff_t length() const { return end - start; }
 };
 
 // The windows of a row in which one number of the kernel meets the input.
 struct Reach {
-    long first;
-    long place;
-    long count;
+    ptrdiff_t first;
+    ptrdiff_t place;
+    ptrdiff_t count;
 };
 
 // A short kernel is taken one number at a time, in many windows. A long one is taken window by
@@ -33,8 +33,8 @@ struct Reach {
 std::vector<Reach> reaches_of(const Slide &axis)
 {
     std::vector<Reach> reaches;
-    for (long k = 0; k < axis.kernel && axis.kernel <= axis.out; k++) {
-        if (long count = axis.end(k) - axis.first(k); count > 0)
+    for (ptrdiff_t k = 0; k < axis.kernel && axis.kernel <= axis.out; k++) {
+        if (ptrdiff_t count = axis.end(k) - axis.first(k); count > 0)
             reaches.push_back({axis.first(k), axis.place(axis.first(k), k), count});
     }
     return reaches;
@@ -50,17 +50,17 @@ template <class T> struct Rows {
         for (const Reach &reach : reaches) {
             const T *from = x + reach.place;
             T *to = y + reach.first;
-            auto take = [=](long i, long at) { to[i] = to[i] < from[at] ? from[at] : to[i]; };
-            if (long step = axis.stride; step == 2) // the usual one, which is quicker once known
-                each(reach.count, [=](long i) { take(i, 2 * i); });
+            auto take = [=](ptrdiff_t i, ptrdiff_t at) { to[i] = to[i] < from[at] ? from[at] : to[i]; };
+            if (ptrdiff_t step = axis.stride; step == 2) // the usual one, which is quicker once known
+                each(reach.count, [=](ptrdiff_t i) { take(i, 2 * i); });
             else
-                each(reach.count, [=](long i) { take(i, step * i); });
+                each(reach.count, [=](ptrdiff_t i) { take(i, step * i); });
         }
-        for (long window = 0; reaches.empty() && window < axis.out; window++) {
+        for (ptrdiff_t window = 0; reaches.empty() && window < axis.out; window++) {
             Extent extent(axis, window);
             T largest = y[window];
 #pragma omp simd reduction(max : largest)
-            for (long i = extent.start; i < extent.end; i++)
+            for (ptrdiff_t i = extent.start; i < extent.end; i++)
                 largest = largest < x[i] ? x[i] : largest;
             y[window] = largest;
         }
@@ -70,11 +70,11 @@ template <class T> struct Rows {
     {
         for (const Reach &reach : reaches)
             add_strided(x + reach.place, axis.stride, y + reach.first, 1, reach.count);
-        for (long window = 0; reaches.empty() && window < axis.out; window++) {
+        for (ptrdiff_t window = 0; reaches.empty() && window < axis.out; window++) {
             Extent extent(axis, window);
             T sum = y[window];
 #pragma omp simd reduction(+ : sum)
-            for (long i = extent.start; i < extent.end; i++)
+            for (ptrdiff_t i = extent.start; i < extent.end; i++)
                 sum += x[i];
             y[window] = sum;
         }
@@ -91,7 +91,7 @@ template <class T> struct Rows {
     void give_to_maxima(const T *x, const T *y, T *owed, T *dx) const
     {
         if (axis.kernel == 2 && axis.stride == 2 && axis.padding == 0 && 2 * axis.out <= axis.in) {
-            each(axis.out, [=](long i) {
+            each(axis.out, [=](ptrdiff_t i) {
                 T rest = owed[i];
                 T largest = y[i];
                 give_if_largest(x[2 * i], largest, rest, dx[2 * i]);
@@ -101,14 +101,14 @@ template <class T> struct Rows {
             return;
         }
         for (Reach reach : reaches) {
-            each(reach.count, [=, step = axis.stride](long i) {
-                long place = reach.place + i * step;
+            each(reach.count, [=, step = axis.stride](ptrdiff_t i) {
+                ptrdiff_t place = reach.place + i * step;
                 give_if_largest(x[place], y[reach.first + i], owed[reach.first + i], dx[place]);
             });
         }
-        for (long window = 0; reaches.empty() && window < axis.out; window++) {
+        for (ptrdiff_t window = 0; reaches.empty() && window < axis.out; window++) {
             Extent extent(axis, window);
-            for (long place = extent.start; place < extent.end && owed[window] != 0; place++)
+            for (ptrdiff_t place = extent.start; place < extent.end && owed[window] != 0; place++)
                 give_if_largest(x[place], y[window], owed[window], dx[place]);
         }
     }
@@ -117,10 +117,10 @@ template <class T> struct Rows {
     {
         for (const Reach &reach : reaches)
             add_strided(owed + reach.first, 1, dx + reach.place, axis.stride, reach.count);
-        for (long window = 0; reaches.empty() && window < axis.out; window++) {
+        for (ptrdiff_t window = 0; reaches.empty() && window < axis.out; window++) {
             Extent extent(axis, window);
             each(extent.length(),
-                 [=, share = owed[window]](long i) { dx[extent.start + i] += share; });
+                 [=, share = owed[window]](ptrdiff_t i) { dx[extent.start + i] += share; });
         }
     }
 };
@@ -133,7 +133,7 @@ struct Row {
     Extent lines;
     Extent layers;
 
-    Row(const Windows &windows, long number)
+    Row(const Windows &windows, ptrdiff_t number)
         : across(windows.axes[0]), down(windows.axes[1]), deep(windows.axes[2]),
           lines(down, number % down.out), layers(deep, number / down.out)
     {
@@ -142,17 +142,17 @@ struct Row {
     // Calls meet with the start of each row of the input that these windows cover.
     template <class Meet> void each_input_row(Meet meet) const
     {
-        for (long layer = layers.start; layer < layers.end; layer++) {
-            for (long line = lines.start; line < lines.end; line++)
+        for (ptrdiff_t layer = layers.start; layer < layers.end; layer++) {
+            for (ptrdiff_t line = lines.start; line < lines.end; line++)
                 meet((layer * down.in + line) * across.in);
         }
     }
 
     template <class T> void divide_by_sizes(bool counts_padding, T *numbers) const
     {
-        long whole = across.kernel * down.kernel * deep.kernel;
-        for (long window = 0; window < across.out; window++) {
-            long inside = Extent(across, window).length() * lines.length() * layers.length();
+        ptrdiff_t whole = across.kernel * down.kernel * deep.kernel;
+        for (ptrdiff_t window = 0; window < across.out; window++) {
+            ptrdiff_t inside = Extent(across, window).length() * lines.length() * layers.length();
             numbers[window] /= static_cast<T>(counts_padding ? whole : inside);
         }
     }
@@ -160,59 +160,59 @@ struct Row {
 
 } // namespace
 
-template <class T> void Pooler<T>::forward(long batch, const T *x, T *y) const
+template <class T> void Pooler<T>::forward(ptrdiff_t batch, const T *x, T *y) const
 {
     const Rows<T> rows{windows.axes[0]};
-    long width = rows.axis.out;
-    long in = windows.product(&Slide::in);
-    long out = windows.product(&Slide::out);
-    long planes = batch * windows.channels;
+    ptrdiff_t width = rows.axis.out;
+    ptrdiff_t in = windows.product(&Slide::in);
+    ptrdiff_t out = windows.product(&Slide::out);
+    ptrdiff_t planes = batch * windows.channels;
     auto pool_plane = [&](const T *image, T *pooled) {
         std::fill_n(pooled, out, is_max ? -std::numeric_limits<T>::infinity() : 0);
-        for (long number = 0; number * width < out; number++) {
+        for (ptrdiff_t number = 0; number * width < out; number++) {
             Row row(windows, number);
             T *own = pooled + number * width;
             if (is_max) {
-                row.each_input_row([&](long at) { rows.take_maxima(image + at, own); });
+                row.each_input_row([&](ptrdiff_t at) { rows.take_maxima(image + at, own); });
             } else {
-                row.each_input_row([&](long at) { rows.take_sums(image + at, own); });
+                row.each_input_row([&](ptrdiff_t at) { rows.take_sums(image + at, own); });
                 row.divide_by_sizes(counts_padding, own);
             }
         }
     };
-    side_by_side(planes, planes * in, [&](long plane) {
+    side_by_side(planes, planes * in, [&](ptrdiff_t plane) {
         vectorised([&] { pool_plane(x + plane * in, y + plane * out); });
     });
 }
 
 template <class T>
-void Pooler<T>::backward(long batch, const T *y, const T *dy, const T *x, T *dx, bool adds) const
+void Pooler<T>::backward(ptrdiff_t batch, const T *y, const T *dy, const T *x, T *dx, bool adds) const
 {
     const Rows<T> rows{windows.axes[0]};
-    long width = rows.axis.out;
-    long in = windows.product(&Slide::in);
-    long out = windows.product(&Slide::out);
-    long planes = batch * windows.channels;
+    ptrdiff_t width = rows.axis.out;
+    ptrdiff_t in = windows.product(&Slide::in);
+    ptrdiff_t out = windows.product(&Slide::out);
+    ptrdiff_t planes = batch * windows.channels;
     const std::unique_ptr<T[]> room(new T[planes * width]);
-    auto give_plane = [&](long plane) {
+    auto give_plane = [&](ptrdiff_t plane) {
         T *owed = &room[plane * width];
         const T *image = x + plane * in;
         T *gradient = dx + plane * in;
-        for (long number = 0; number * width < out; number++) {
+        for (ptrdiff_t number = 0; number * width < out; number++) {
             Row row(windows, number);
-            long start = plane * out + number * width;
+            ptrdiff_t start = plane * out + number * width;
             std::copy_n(dy + start, width, owed);
             if (is_max) {
-                row.each_input_row([&](long at) {
+                row.each_input_row([&](ptrdiff_t at) {
                     rows.give_to_maxima(image + at, y + start, owed, gradient + at);
                 });
             } else {
                 row.divide_by_sizes(counts_padding, owed);
-                row.each_input_row([&](long at) { rows.give_to_all(owed, gradient + at); });
+                row.each_input_row([&](ptrdiff_t at) { rows.give_to_all(owed, gradient + at); });
             }
         }
     };
-    side_by_side(planes, planes * in, [&](long plane) {
+    side_by_side(planes, planes * in, [&](ptrdiff_t plane) {
         if (!adds)
             std::fill_n(dx + plane * in, in, 0);
         vectorised([&] { give_plane(plane); });
@@ -220,20 +220,20 @@ void Pooler<T>::backward(long batch, const T *y, const T *dy, const T *x, T *dx,
 }
 
 template <class T>
-void Pooler<T>::unpool(long batch, const T *values, const T *images, T *out) const
+void Pooler<T>::unpool(ptrdiff_t batch, const T *values, const T *images, T *out) const
 {
-    long in = windows.product(&Slide::in);
-    long count = windows.product(&Slide::out);
-    long width = windows.axes[0].out;
-    long planes = batch * windows.channels;
-    side_by_side(planes, planes * in, [&](long plane) {
+    ptrdiff_t in = windows.product(&Slide::in);
+    ptrdiff_t count = windows.product(&Slide::out);
+    ptrdiff_t width = windows.axes[0].out;
+    ptrdiff_t planes = batch * windows.channels;
+    side_by_side(planes, planes * in, [&](ptrdiff_t plane) {
         const T *image = images + plane * in;
         std::fill_n(out + plane * in, in, 0);
-        for (long window = 0; window < count; window++) {
+        for (ptrdiff_t window = 0; window < count; window++) {
             Extent extent(windows.axes[0], window % width);
-            long best = -1;
-            Row(windows, window / width).each_input_row([&](long at) {
-                for (long place = at + extent.start; place < at + extent.end; place++)
+            ptrdiff_t best = -1;
+            Row(windows, window / width).each_input_row([&](ptrdiff_t at) {
+                for (ptrdiff_t place = at + extent.start; place < at + extent.end; place++)
                     best = best < 0 || image[place] > image[best] ? place : best;
             });
             out[plane * in + best] = values[plane * count + window];

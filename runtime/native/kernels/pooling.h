@@ -11,12 +11,12 @@ template <class T> struct Pooler {
     bool is_max;
     bool counts_padding; // in an average
 
-    void forward(long batch, const T *x, T *y) const;
-    void backward(long batch, const T *y, const T *dy, const T *x, T *dx, bool adds) const;
+    void forward(ptrdiff_t batch, const T *x, T *y) const;
+    void backward(ptrdiff_t batch, const T *y, const T *dy, const T *x, T *dx, bool adds) const;
 
     // Puts each window's value at the place of its maximum in the images, and 0 elsewhere. Of the
     // windows that share a place, the last one stays.
-    void unpool(long batch, const T *values, const T *images, T *out) const;
+    void unpool(ptrdiff_t batch, const T *values, const T *images, T *out) const;
 };
 
 } // namespace kernels

@@ -1,5 +1,6 @@
 // Matrix products, by whichever BLAS is loaded. All matrices are stored column by column.
 #pragma once
+#include <cstddef>
 
 extern "C" {
 void cblas_sgemm(int order, int a_form, int b_form, int rows, int columns, int inner, float alpha,
@@ -16,7 +17,7 @@ enum Blas { BY_COLUMN = 102, PLAIN = 111, TRANSPOSED = 112 };
 
 template <class T> struct Factor {
     const T *numbers;
-    long column_step;
+    ptrdiff_t column_step;
     Blas form = PLAIN;
 
     Factor transposed() const { return {numbers, column_step, TRANSPOSED}; }
@@ -24,13 +25,13 @@ template <class T> struct Factor {
 
 template <class T> struct Product {
     T *numbers;
-    long rows;
-    long columns;
-    long column_step = rows;
+    ptrdiff_t rows;
+    ptrdiff_t columns;
+    ptrdiff_t column_step = rows;
 };
 
 // The product becomes a times b, which meet along `inner` numbers, or has that added.
-template <class T> void multiply(Factor<T> a, Factor<T> b, long inner, Product<T> out, bool adds)
+template <class T> void multiply(Factor<T> a, Factor<T> b, ptrdiff_t inner, Product<T> out, bool adds)
 {
     auto call = [&](auto gemm) {
         gemm(BY_COLUMN, a.form, b.form, out.rows, out.columns, inner, 1, a.numbers, a.column_step,

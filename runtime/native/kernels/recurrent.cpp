@@ -6,34 +6,34 @@
 namespace kernels {
 namespace {
 
-long y_width_of(const Stack &stack) { return stack.ways * stack.hidden; }
+ptrdiff_t y_width_of(const Stack &stack) { return stack.ways * stack.hidden; }
 
 // The rows of all the gates together.
-long rows_of(const Stack &stack)
+ptrdiff_t rows_of(const Stack &stack)
 {
     if (stack.cell == Cell::LSTM)
         return 4 * stack.hidden;
     return stack.cell == Cell::GRU ? 3 * stack.hidden : stack.hidden;
 }
 
-long width_of(const Stack &stack, long layer) { return layer ? y_width_of(stack) : stack.x_width; }
+ptrdiff_t width_of(const Stack &stack, ptrdiff_t layer) { return layer ? y_width_of(stack) : stack.x_width; }
 
 // A run is one direction of one layer. They are numbered in the order of the weights.
-long matrices_before(const Stack &stack, long run)
+ptrdiff_t matrices_before(const Stack &stack, ptrdiff_t run)
 {
-    long count = 0;
-    for (long earlier = 0; earlier < run; earlier++)
+    ptrdiff_t count = 0;
+    for (ptrdiff_t earlier = 0; earlier < run; earlier++)
         count += rows_of(stack) * (width_of(stack, earlier / stack.ways) + stack.hidden);
     return count;
 }
 
 // Each run keeps its gates and its memory. After those come the outputs of all layers but the last.
-long kept_before(const Stack &stack, long run)
+ptrdiff_t kept_before(const Stack &stack, ptrdiff_t run)
 {
     return run * (rows_of(stack) + stack.hidden) * stack.columns();
 }
 
-template <class T> T *output_of(const StackRunner<T> &runner, long layer)
+template <class T> T *output_of(const StackRunner<T> &runner, ptrdiff_t layer)
 {
     const Stack &stack = runner.stack;
     if (layer == stack.layers - 1)
@@ -44,18 +44,18 @@ template <class T> T *output_of(const StackRunner<T> &runner, long layer)
 
 // One step, as a run meets it.
 struct Turn {
-    long start; // its first column
-    long count;
-    long last_start; // of the turn before
-    long continuing; // the sequences that have both
+    ptrdiff_t start; // its first column
+    ptrdiff_t count;
+    ptrdiff_t last_start; // of the turn before
+    ptrdiff_t continuing; // the sequences that have both
 };
 
 std::vector<Turn> turns_of(const Stack &stack, bool goes_backwards)
 {
     std::vector<Turn> turns;
-    long start = 0;
+    ptrdiff_t start = 0;
     for (size_t count : stack.counts) {
-        turns.push_back({start, static_cast<long>(count), 0, 0});
+        turns.push_back({start, static_cast<ptrdiff_t>(count), 0, 0});
         start += turns.back().count;
     }
     if (goes_backwards)
@@ -69,31 +69,31 @@ std::vector<Turn> turns_of(const Stack &stack, bool goes_backwards)
 
 template <class T> class Run {
     const Stack &stack;
-    const long number;
-    const long way = number % stack.ways;
-    const long hidden = stack.hidden;
-    const long rows = rows_of(stack);
-    const long columns = stack.columns();
-    const long width = width_of(stack, number / stack.ways);
-    const long y_width = y_width_of(stack);
-    const long sequences = static_cast<long>(stack.counts[0]);
+    const ptrdiff_t number;
+    const ptrdiff_t way = number % stack.ways;
+    const ptrdiff_t hidden = stack.hidden;
+    const ptrdiff_t rows = rows_of(stack);
+    const ptrdiff_t columns = stack.columns();
+    const ptrdiff_t width = width_of(stack, number / stack.ways);
+    const ptrdiff_t y_width = y_width_of(stack);
+    const ptrdiff_t sequences = static_cast<ptrdiff_t>(stack.counts[0]);
     const std::vector<Turn> turns = turns_of(stack, way == 1);
     const std::vector<T> zeros = std::vector<T>(hidden);
 
     // These are offsets into the weights, or into their gradient.
-    const long input_weights = matrices_before(stack, number);
-    const long state_weights = input_weights + rows * width;
-    const long bias = matrices_before(stack, stack.layers *stack.ways) + number * 2 * rows;
-    const long state_bias = bias + rows;
+    const ptrdiff_t input_weights = matrices_before(stack, number);
+    const ptrdiff_t state_weights = input_weights + rows * width;
+    const ptrdiff_t bias = matrices_before(stack, stack.layers *stack.ways) + number * 2 * rows;
+    const ptrdiff_t state_bias = bias + rows;
 
     T *const gates;
     T *const memory = gates + rows * columns;
     T *const output;
 
-    Unit<T> unit_of(const Turn &turn, long sequence) const
+    Unit<T> unit_of(const Turn &turn, ptrdiff_t sequence) const
     {
-        long at = turn.start + sequence;
-        long last = turn.last_start + sequence;
+        ptrdiff_t at = turn.start + sequence;
+        ptrdiff_t last = turn.last_start + sequence;
         bool continues = sequence < turn.continuing;
         return {hidden,
                 gates + at * rows,
@@ -105,7 +105,7 @@ template <class T> class Run {
 
     // Calls use with the gradients of the state's shares, from that column on. It gets a first row,
     // a count of rows, and those rows. A GRU has its third gate's apart.
-    template <class Use> void with_state_gradients(long column, Use use) const
+    template <class Use> void with_state_gradients(ptrdiff_t column, Use use) const
     {
         bool is_gru = stack.cell == Cell::GRU;
         use(0, is_gru ? 2 * hidden : rows, Factor<T>{gates + column * rows, rows});
@@ -114,7 +114,7 @@ template <class T> class Run {
     }
 
 public:
-    Run(const StackRunner<T> &runner, long layer, long direction)
+    Run(const StackRunner<T> &runner, ptrdiff_t layer, ptrdiff_t direction)
         : stack(runner.stack), number(layer * stack.ways + direction),
           gates(runner.kept + kept_before(stack, number)),
           output(output_of(runner, layer) + way * hidden)
@@ -131,7 +131,7 @@ public:
             Factor<T> states{output + turn.last_start * y_width, y_width};
             if (turn.continuing > 0)
                 multiply(for_state, states, hidden, {shares.data(), rows, turn.continuing}, false);
-            side_by_side(turn.count, 8 * turn.count * rows, [&](long i) {
+            side_by_side(turn.count, 8 * turn.count * rows, [&](ptrdiff_t i) {
                 Terms<T> terms{w + bias, &shares[i * rows], w + state_bias};
                 step_forward(stack.cell, unit_of(turn, i), terms);
             });
@@ -144,14 +144,14 @@ public:
         std::vector<T> of_outputs(hidden * sequences);
         std::vector<T> of_memory(hidden * sequences);
         for (auto turn = turns.rbegin(); turn != turns.rend(); ++turn) {
-            side_by_side(turn->count, 4 * turn->count * rows, [&](long i) {
+            side_by_side(turn->count, 4 * turn->count * rows, [&](ptrdiff_t i) {
                 const T *from_above = dy + (turn->start + i) * y_width + way * hidden;
                 Gradients<T> gradients{from_above, &of_outputs[i * hidden], &of_memory[i * hidden]};
                 step_backward(stack.cell, unit_of(*turn, i), gradients);
             });
             if (turn->continuing == 0)
                 continue;
-            with_state_gradients(turn->start, [&](long first, long count, Factor<T> gradients) {
+            with_state_gradients(turn->start, [&](ptrdiff_t first, ptrdiff_t count, Factor<T> gradients) {
                 Factor<T> weights{w + state_weights + first * hidden, hidden};
                 Product<T> earlier{of_outputs.data(), hidden, turn->continuing};
                 multiply(weights, gradients, count, earlier, true);
@@ -165,18 +165,18 @@ public:
     {
         std::vector<T> states(hidden * columns);
         for (const Turn &turn : turns) {
-            for (long i = 0; i < turn.continuing; i++)
+            for (ptrdiff_t i = 0; i < turn.continuing; i++)
                 std::copy_n(unit_of(turn, i).last_output, hidden,
                             &states[(turn.start + i) * hidden]);
         }
         const std::vector<T> ones(columns, 1);
-        auto add = [&](Factor<T> inputs, Factor<T> gradients, long count, T *matrix, T *biases) {
+        auto add = [&](Factor<T> inputs, Factor<T> gradients, ptrdiff_t count, T *matrix, T *biases) {
             Product<T> of_matrix{matrix, inputs.column_step, count};
             multiply(inputs, gradients.transposed(), columns, of_matrix, true);
             multiply<T>(gradients, {ones.data(), columns}, columns, {biases, count, 1}, true);
         };
         add({x, width}, {gates, rows}, rows, dw + input_weights, dw + bias);
-        with_state_gradients(0, [&](long first, long count, Factor<T> gradients) {
+        with_state_gradients(0, [&](ptrdiff_t first, ptrdiff_t count, Factor<T> gradients) {
             T *matrix = dw + state_weights + first * hidden;
             add({states.data(), hidden}, gradients, count, matrix, dw + state_bias + first);
         });
@@ -185,28 +185,28 @@ public:
 
 } // namespace
 
-long Stack::columns() const
+ptrdiff_t Stack::columns() const
 {
     size_t all = 0;
     for (size_t count : counts)
         all += count;
-    return static_cast<long>(all);
+    return static_cast<ptrdiff_t>(all);
 }
 
-long Stack::weight_count() const
+ptrdiff_t Stack::weight_count() const
 {
     return matrices_before(*this, layers * ways) + layers * ways * 2 * rows_of(*this);
 }
 
-long Stack::kept_count() const
+ptrdiff_t Stack::kept_count() const
 {
     return kept_before(*this, layers * ways) + (layers - 1) * y_width_of(*this) * columns();
 }
 
 template <class T> void StackRunner<T>::forward(const T *x, const T *w) const
 {
-    for (long layer = 0; layer < stack.layers; layer++) {
-        for (long way = 0; way < stack.ways; way++)
+    for (ptrdiff_t layer = 0; layer < stack.layers; layer++) {
+        for (ptrdiff_t way = 0; way < stack.ways; way++)
             Run<T>(*this, layer, way).forward(layer ? output_of(*this, layer - 1) : x, w);
     }
 }
@@ -215,9 +215,9 @@ template <class T> void StackRunner<T>::backward(const T *dy, const T *w, T *dx)
 {
     std::vector<T> above;
     std::vector<T> below;
-    for (long layer = stack.layers - 1; layer >= 0; layer--) {
+    for (ptrdiff_t layer = stack.layers - 1; layer >= 0; layer--) {
         below.resize(layer ? y_width_of(stack) * stack.columns() : 0);
-        for (long way = 0; way < stack.ways; way++)
+        for (ptrdiff_t way = 0; way < stack.ways; way++)
             Run<T>(*this, layer, way).backward(dy, w, layer ? below.data() : dx);
         above.swap(below);
         dy = above.data();
@@ -226,9 +226,9 @@ template <class T> void StackRunner<T>::backward(const T *dy, const T *w, T *dx)
 
 template <class T> void StackRunner<T>::add_weight_gradients(const T *x, T *dw) const
 {
-    for (long layer = 0; layer < stack.layers; layer++) {
+    for (ptrdiff_t layer = 0; layer < stack.layers; layer++) {
         const T *input = layer ? output_of(*this, layer - 1) : x;
-        for (long way = 0; way < stack.ways; way++)
+        for (ptrdiff_t way = 0; way < stack.ways; way++)
             Run<T>(*this, layer, way).add_weight_gradients(input, dw);
     }
 }

@@ -12,15 +12,15 @@ enum class Cell { LSTM, GRU, RELU, TANH };
 // before, and each column of x and y is one sequence at one step.
 struct Stack {
     Cell cell;
-    long layers;
-    long ways; // 2 if it also runs backwards
-    long x_width;
-    long hidden;
+    ptrdiff_t layers;
+    ptrdiff_t ways; // 2 if it also runs backwards
+    ptrdiff_t x_width;
+    ptrdiff_t hidden;
     std::vector<size_t> counts; // of the sequences at each step
 
-    long columns() const;
-    long weight_count() const;
-    long kept_count() const; // of the numbers that the gradients need from the forward pass
+    ptrdiff_t columns() const;
+    ptrdiff_t weight_count() const;
+    ptrdiff_t kept_count() const; // of the numbers that the gradients need from the forward pass
 };
 
 template <class T> struct StackRunner {

@@ -8,16 +8,16 @@ namespace kernels {
 namespace {
 
 using Limits = std::numeric_limits<float>;
-constexpr long SHORTEST_SUM = 16; // below this, a plain loop is as quick
+constexpr ptrdiff_t SHORTEST_SUM = 16; // below this, a plain loop is as quick
 
-double sum_of(const float *numbers, long count)
+double sum_of(const float *numbers, ptrdiff_t count)
 {
     return vectorised([=] {
         Lanes<double> sums[4] = {};
-        long done = 0;
+        ptrdiff_t done = 0;
         for (; done + 16 <= count; done += 16) {
 #pragma GCC unroll 4
-            for (long i = 0; i < 4; i++) {
+            for (ptrdiff_t i = 0; i < 4; i++) {
                 const float *four = numbers + done + 4 * i;
                 sums[i] += Lanes<double>{four[0], four[1], four[2], four[3]};
             }
@@ -31,13 +31,13 @@ double sum_of(const float *numbers, long count)
 }
 
 // It is NaN if any number is.
-float largest_of(const float *numbers, long count)
+float largest_of(const float *numbers, ptrdiff_t count)
 {
     return vectorised([=] {
         float largest = -Limits::infinity();
         int has_nan = 0;
 #pragma omp simd reduction(max : largest) reduction(| : has_nan)
-        for (long i = 0; i < count; i++) {
+        for (ptrdiff_t i = 0; i < count; i++) {
             largest = numbers[i] > largest ? numbers[i] : largest;
             has_nan |= numbers[i] != numbers[i];
         }
@@ -45,20 +45,20 @@ float largest_of(const float *numbers, long count)
     });
 }
 
-double log_of_exps(const float *numbers, long count, float shift)
+double log_of_exps(const float *numbers, ptrdiff_t count, float shift)
 {
     double sum = 0;
     float room[PIECE];
-    for (long start = 0; start < count; start += PIECE) {
-        long length = std::min(count - start, PIECE);
+    for (ptrdiff_t start = 0; start < count; start += PIECE) {
+        ptrdiff_t length = std::min(count - start, PIECE);
         float *exps = room;
-        vector_loop(length, [=](long i) { exps[i] = exp_of(numbers[start + i] - shift); });
+        vector_loop(length, [=](ptrdiff_t i) { exps[i] = exp_of(numbers[start + i] - shift); });
         sum += sum_of(exps, length);
     }
     return __builtin_log(sum);
 }
 
-float log_sum_of(const float *numbers, long count)
+float log_sum_of(const float *numbers, ptrdiff_t count)
 {
     float largest = largest_of(numbers, count);
     if (!__builtin_isfinite(largest))
@@ -79,7 +79,7 @@ class Values {
 public:
     const float *numbers;
 
-    Values(const Function &function, const Place &place, const Axes &axes, long count)
+    Values(const Function &function, const Place &place, const Axes &axes, ptrdiff_t count)
         : gathered(place, axes, count), numbers(function.is_copy ? gathered.arguments[0] : room)
     {
         if (!function.is_copy)
@@ -93,12 +93,12 @@ float sum_along(const Operation &operation, const Place &place, size_t axis)
     const Axes &axes = operation.reduced;
     double sum = 0;
     if (axis > 0) {
-        for (long at = 0; at < axes.size(axis); at++)
+        for (ptrdiff_t at = 0; at < axes.size(axis); at++)
             sum += sum_along(operation, place.along(axes, axis, at), axis - 1);
         return static_cast<float>(sum);
     }
-    for (long at = 0; at < axes.size(0); at += PIECE) {
-        long count = std::min(PIECE, axes.size(0) - at);
+    for (ptrdiff_t at = 0; at < axes.size(0); at += PIECE) {
+        ptrdiff_t count = std::min(PIECE, axes.size(0) - at);
         Values values(operation.function, place.along(axes, 0, at), axes, count);
         sum += sum_of(values.numbers, count);
     }
@@ -110,29 +110,29 @@ void sum_rows(const Operation &operation)
 {
     const Axes &kept = operation.kept;
     const Axes &reduced = operation.reduced;
-    long length = kept.size(0);
-    long width = std::clamp(length / 32 * 16, 16L, PIECE); // enough for two threads, if it can be
-    long pieces = pieces_in(length, width);
-    side_by_side(pieces * kept.count(1), kept.count() * reduced.count(), [&](long task) {
-        long start = task % pieces * width;
-        long count = std::min(width, length - start);
+    ptrdiff_t length = kept.size(0);
+    ptrdiff_t width = std::clamp(length / 32 * 16, ptrdiff_t{16}, PIECE); // enough for two threads, if it can be
+    ptrdiff_t pieces = pieces_in(length, width);
+    side_by_side(pieces * kept.count(1), kept.count() * reduced.count(), [&](ptrdiff_t task) {
+        ptrdiff_t start = task % pieces * width;
+        ptrdiff_t count = std::min(width, length - start);
         Place place = operation.start.at(kept, task / pieces, 1).along(kept, 0, start);
         double room[PIECE];
         double *sums = room;
         std::fill_n(sums, count, 0);
-        for (long row = 0; row < reduced.size(0); row++) {
+        for (ptrdiff_t row = 0; row < reduced.size(0); row++) {
             Values values(operation.function, place.along(reduced, 0, row), kept, count);
-            vector_loop(count, [=, terms = values.numbers](long i) { sums[i] += terms[i]; });
+            vector_loop(count, [=, terms = values.numbers](ptrdiff_t i) { sums[i] += terms[i]; });
         }
-        for (long i = 0; i < count; i++)
+        for (ptrdiff_t i = 0; i < count; i++)
             store(operation.blend, static_cast<float>(sums[i]), place.along(kept, 0, i).out);
     });
 }
 
 template <class Reduce> void each_result(const Operation &operation, Reduce reduce)
 {
-    long results = operation.kept.count();
-    side_by_side(results, results * operation.reduced.count(), [&](long number) {
+    ptrdiff_t results = operation.kept.count();
+    side_by_side(results, results * operation.reduced.count(), [&](ptrdiff_t number) {
         Place place = operation.start.at(operation.kept, number);
         store(operation.blend, reduce(place), place.out);
     });
@@ -143,7 +143,7 @@ template <class Reduce> void each_result(const Operation &operation, Reduce redu
 bool reduce_elements(const Operation &operation, Reduction reduction)
 {
     const Axes &reduced = operation.reduced;
-    long length = reduced.size(0);
+    ptrdiff_t length = reduced.size(0);
     bool is_along_memory = reduced.argument_steps[0][0] == 1;
     if (reduction == Reduction::SUM) {
         if (reduced.rank == 1 && !is_along_memory && operation.kept.size(0) >= 8) {
@@ -164,14 +164,14 @@ bool reduce_elements(const Operation &operation, Reduction reduction)
     return true;
 }
 
-void log_softmax(long samples, long width, const float *x, float *y)
+void log_softmax(ptrdiff_t samples, ptrdiff_t width, const float *x, float *y)
 {
-    side_by_side(samples, samples * width, [&](long sample) {
+    side_by_side(samples, samples * width, [&](ptrdiff_t sample) {
         const float *scores = x + sample * width;
         float *out = y + sample * width;
         float largest = largest_of(scores, width);
         auto rest = static_cast<float>(log_of_exps(scores, width, largest));
-        vector_loop(width, [=](long i) { out[i] = scores[i] - largest - rest; });
+        vector_loop(width, [=](ptrdiff_t i) { out[i] = scores[i] - largest - rest; });
     });
 }
 

@@ -1,16 +1,17 @@
 // ROI pooling: the maxima of a grid of windows over each of an image's boxes.
 #pragma once
+#include <cstddef>
 
 namespace kernels {
 
 template <class T> struct RegionPooler {
-    long images;
-    long boxes; // of each image
-    long channels;
-    long height;
-    long width;
-    long rows; // of the grid
-    long columns;
+    ptrdiff_t images;
+    ptrdiff_t boxes; // of each image
+    ptrdiff_t channels;
+    ptrdiff_t height;
+    ptrdiff_t width;
+    ptrdiff_t rows; // of the grid
+    ptrdiff_t columns;
 
     // A box's corners are its left, top, right and bottom, which the scale turns into pixels.
     // `places` gets the pixel of each maximum, or -1 for a window that lies outside the image.

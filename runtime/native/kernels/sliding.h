@@ -7,22 +7,22 @@ namespace kernels {
 
 // One axis of that.
 struct Slide {
-    long in = 1;
-    long out = 1;
-    long kernel = 1;
-    long stride = 1;
-    long dilation = 1;
-    long padding = 0; // before the input. A negative one skips the input's start
+    ptrdiff_t in = 1;
+    ptrdiff_t out = 1;
+    ptrdiff_t kernel = 1;
+    ptrdiff_t stride = 1;
+    ptrdiff_t dilation = 1;
+    ptrdiff_t padding = 0; // before the input. A negative one skips the input's start
 
-    long span() const { return (kernel - 1) * dilation + 1; }
+    ptrdiff_t span() const { return (kernel - 1) * dilation + 1; }
 
     // The place in the input that the kernel's number k meets in that window.
-    long place(long window, long k) const { return window * stride + k * dilation - padding; }
+    ptrdiff_t place(ptrdiff_t window, ptrdiff_t k) const { return window * stride + k * dilation - padding; }
 
     // The windows in which it meets the input, and not the padding, are first(k) to before end(k).
-    long first(long k) const { return std::clamp((stride - 1 - place(0, k)) / stride, 0L, out); }
+    ptrdiff_t first(ptrdiff_t k) const { return std::clamp((stride - 1 - place(0, k)) / stride, ptrdiff_t{0}, out); }
 
-    long end(long k) const
+    ptrdiff_t end(ptrdiff_t k) const
     {
         return std::clamp((in + stride - 1 - place(0, k)) / stride, first(k), out);
     }
@@ -31,13 +31,13 @@ struct Slide {
 // A sample is channel after channel. Within one, the first of the axes changes fastest.
 struct Windows {
     std::vector<Slide> axes;
-    long channels = 1;
-    long maps = 1; // a convolution's output has these for channels
-    long groups = 1;
+    ptrdiff_t channels = 1;
+    ptrdiff_t maps = 1; // a convolution's output has these for channels
+    ptrdiff_t groups = 1;
 
-    long product(long Slide::*size) const
+    ptrdiff_t product(ptrdiff_t Slide::*size) const
     {
-        long all = 1;
+        ptrdiff_t all = 1;
         for (const Slide &axis : axes)
             all *= axis.*size;
         return all;
@@ -45,12 +45,12 @@ struct Windows {
 };
 
 // For use inside `vectorised`.
-template <class T> void add_strided(const T *from, long from_step, T *to, long to_step, long count)
+template <class T> void add_strided(const T *from, ptrdiff_t from_step, T *to, ptrdiff_t to_step, ptrdiff_t count)
 {
     if (from_step == 1 && to_step == 1)
-        each(count, [=](long i) { to[i] += from[i]; });
+        each(count, [=](ptrdiff_t i) { to[i] += from[i]; });
     else
-        each(count, [=](long i) { to[i * to_step] += from[i * from_step]; });
+        each(count, [=](ptrdiff_t i) { to[i * to_step] += from[i * from_step]; });
 }
 
 } // namespace kernels

@@ -19,11 +19,11 @@ struct Blend {
 };
 
 // Applies a function to that many numbers, which lie side by side.
-using Loop = void (*)(long count, const Arguments &arguments, float *out, Blend blend);
+using Loop = void (*)(ptrdiff_t count, const Arguments &arguments, float *out, Blend blend);
 
-template <auto function> void loop_of(long count, const Arguments &given, float *out, Blend blend)
+template <auto function> void loop_of(ptrdiff_t count, const Arguments &given, float *out, Blend blend)
 {
-    auto value = [a = given[0], b = given[1], c = given[2]](long i) {
+    auto value = [a = given[0], b = given[1], c = given[2]](ptrdiff_t i) {
         if constexpr (std::is_invocable_v<decltype(function), float>)
             return function(a[i]);
         else if constexpr (std::is_invocable_v<decltype(function), float, float>)
@@ -33,15 +33,15 @@ template <auto function> void loop_of(long count, const Arguments &given, float 
     };
     vectorised([=] {
         if (blend.beta == 0)
-            each(count, [=](long i) { out[i] = blend.alpha * value(i); });
+            each(count, [=](ptrdiff_t i) { out[i] = blend.alpha * value(i); });
         else
-            each(count, [=](long i) { out[i] = blend.alpha * value(i) + blend.beta * out[i]; });
+            each(count, [=](ptrdiff_t i) { out[i] = blend.alpha * value(i) + blend.beta * out[i]; });
     });
 }
 
 struct Function {
     Loop loop = nullptr;
-    long effort = 1;      // as a multiple of an addition's
+    ptrdiff_t effort = 1;      // as a multiple of an addition's
     bool is_copy = false; // a reduction can then read the argument itself
 };
 
@@ -53,11 +53,11 @@ struct Axes {
     std::array<const ptrdiff_t *, MOST_ARGUMENTS> argument_steps;
     const ptrdiff_t *result_steps;
 
-    long size(size_t axis) const { return axis < rank ? static_cast<long>(sizes[axis]) : 1; }
+    ptrdiff_t size(size_t axis) const { return axis < rank ? static_cast<ptrdiff_t>(sizes[axis]) : 1; }
 
-    long count(size_t first_axis = 0) const
+    ptrdiff_t count(size_t first_axis = 0) const
     {
-        long product = 1;
+        ptrdiff_t product = 1;
         for (size_t axis = first_axis; axis < rank; axis++)
             product *= size(axis);
         return product;
@@ -69,7 +69,7 @@ struct Place {
     Arguments arguments;
     float *out;
 
-    Place along(const Axes &axes, size_t axis, long distance) const
+    Place along(const Axes &axes, size_t axis, ptrdiff_t distance) const
     {
         Place moved = *this;
         if (distance == 0) // the axis need not exist
@@ -82,7 +82,7 @@ struct Place {
     }
 
     // The place of that number, counted along the axes from first_axis on.
-    Place at(const Axes &axes, long number, size_t first_axis = 0) const
+    Place at(const Axes &axes, ptrdiff_t number, size_t first_axis = 0) const
     {
         Place moved = *this;
         for (size_t axis = first_axis; number > 0; axis++) {
@@ -107,7 +107,7 @@ class Gathered {
 
 public:
     Arguments arguments;
-    Gathered(const Place &place, const Axes &axes, long count);
+    Gathered(const Place &place, const Axes &axes, ptrdiff_t count);
 };
 
 enum class Reduction { SUM, MAX, LOG_SUM };
@@ -116,8 +116,8 @@ enum class Reduction { SUM, MAX, LOG_SUM };
 bool map_elements(const Operation &operation);
 bool reduce_elements(const Operation &operation, Reduction reduction);
 
-void log_softmax(long samples, long width, const float *x, float *y);
-void exponentiate(long count, float *numbers);
-void fill_with_zeros(long count, float *numbers);
+void log_softmax(ptrdiff_t samples, ptrdiff_t width, const float *x, float *y);
+void exponentiate(ptrdiff_t count, float *numbers);
+void fill_with_zeros(ptrdiff_t count, float *numbers);
 
 } // namespace kernels

@@ -27,15 +27,15 @@ template <class T> bool leaves_lanes_idle(const void *engine, const Channels<T> 
 template <class T>
 kernels::Normaliser<T> normaliser_for(const Matrix<T> &x, const Matrix<T> &scale, double blending)
 {
-    auto channels = static_cast<long>(count_of(scale));
-    auto size = static_cast<long>(x.GetNumRows());
+    auto channels = static_cast<ptrdiff_t>(count_of(scale));
+    auto size = static_cast<ptrdiff_t>(x.GetNumRows());
     if (!is_dense_on_cpu(x) || size % channels != 0) {
         refuse({},
-               "batch normalization has %ld scales, and needs dense samples whose size is a "
-               "multiple of that, not %ld",
+               "batch normalization has %td scales, and needs dense samples whose size is a "
+               "multiple of that, not %td",
                channels, size);
     }
-    return {static_cast<long>(x.GetNumCols()), channels, size / channels, blending};
+    return {static_cast<ptrdiff_t>(x.GetNumCols()), channels, size / channels, blending};
 }
 
 // The arguments of the engine's Forward, but for the batch.

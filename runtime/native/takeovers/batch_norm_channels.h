@@ -18,7 +18,7 @@ template <class T> struct Channels {
                const Matrix<T> &each, Matrix<T> &result) const
     {
         Sizes sizes{{plane, count, samples}, 3};
-        Steps whole{{1, static_cast<long>(plane), static_cast<long>(plane * count)}, 3};
+        Steps whole{{1, static_cast<ptrdiff_t>(plane), static_cast<ptrdiff_t>(plane * count)}, 3};
         Steps repeated{{0, 1, 0}, 3};
         result.TensorOp(kept, all, each, factor, op, SUM, {}, sizes, {whole, repeated, whole}, {},
                         {});
@@ -29,9 +29,9 @@ template <class T> struct Channels {
     void sum(T factor, ElementWiseOperator op, const Matrix<T> &a, const Matrix<T> &b,
              Matrix<T> &each) const
     {
-        Steps across{{static_cast<long>(plane)}, 1};
+        Steps across{{static_cast<ptrdiff_t>(plane)}, 1};
         Steps next{{1}, 1};
-        Steps within{{1, static_cast<long>(plane * count)}, 2};
+        Steps within{{1, static_cast<ptrdiff_t>(plane * count)}, 2};
         Steps same{{0, 0}, 2};
         each.TensorOp(0, a, b, factor, op, SUM, {}, {{count}, 1}, {across, across, next},
                       {{plane, samples}, 2}, {within, within, same});

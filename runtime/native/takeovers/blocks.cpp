@@ -2,9 +2,11 @@
 // only later, when a placeholder is replaced or a model is loaded. Whenever CNTK works such a
 // block's shape out, this lets python/blocks.py look at the body, and put another in its place.
 #include "abi/library.h"
-#include "original.h"
+#include "abi/cntks.h"
 #include <algorithm>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
 using CNTK::BlockFunction;
 using CNTK::Variable;
@@ -62,9 +64,10 @@ void cntk_env_refuse_block(const char *cause) { refusal = cause; }
 
 namespace CNTK {
 
-void BlockFunction::InferOutputs(std::vector<Variable> &outputs)
+void BlockFunction::InferOutputs(theirs::vector<Variable> &outputs)
 {
-    if (std::count(inspected_operations.begin(), inspected_operations.end(), operation()) > 0)
+    std::wstring_view name = operation();
+    if (std::count(inspected_operations.begin(), inspected_operations.end(), name) > 0)
         inspector(operation().c_str(), this);
     if (!refusal.empty())
         throw std::invalid_argument(std::exchange(refusal, {}));

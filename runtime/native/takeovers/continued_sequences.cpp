@@ -28,7 +28,7 @@ struct DeleteStandIn {
     void operator()(MBLayout *stand_in) const { delete stand_in; }
 };
 
-std::shared_ptr<MBLayout> stand_in(size_t steps, size_t lanes)
+theirs::shared_ptr<MBLayout> stand_in(size_t steps, size_t lanes)
 {
     return {new MBLayout{steps, lanes, {}}, DeleteStandIn()};
 }
@@ -210,7 +210,7 @@ template <class T, int direction> void DelayedValueNodeBase<T, direction>::Begin
 
 template <class T, int direction> void DelayedValueNodeBase<T, direction>::EndForwardProp()
 {
-    if (std::get_deleter<DeleteStandIn>(this->old_sequences()))
+    if (theirs::get_deleter<DeleteStandIn>(this->old_sequences()))
         this->old_sequences() = nullptr;
     cntks<&DelayedValueNodeBase::EndForwardProp>(this);
     if constexpr (direction < 0) {

@@ -71,7 +71,7 @@ public:
 Convolver<float> *onednn_convolver(const Windows &windows)
 {
     static auto *make = reinterpret_cast<decltype(&kernels::cntk_env_onednn_convolver)>(
-        optional_function("libcntk-onednn.so", "cntk_env_onednn_convolver"));
+        optional_function(layout::ONEDNN, "cntk_env_onednn_convolver"));
     return make ? make(windows, kernels::unrolled_convolver<float>) : nullptr;
 }
 
@@ -99,7 +99,7 @@ bool cntk_would_be_wrong(const ConvolveGeometry &geometry, const Windows &window
 // Gives null to leave the work to CNTK's engine.
 template <class T>
 std::unique_ptr<OwnEngine<T>> our_convolution(const ConvolveGeometry &geometry,
-                                              const std::wstring &node)
+                                              std::wstring_view node)
 {
     std::optional<Windows> windows = convolution_windows(geometry);
     if (!windows && is_dilated_or_grouped(geometry)) {
@@ -119,7 +119,7 @@ std::unique_ptr<OwnEngine<T>> our_convolution(const ConvolveGeometry &geometry,
 }
 
 // With more padding after an axis than before it, CNTK passes cuDNN by, and so ignores dilation.
-void check_for_a_gpu(const ConvolveGeometry &geometry, const std::wstring &node)
+void check_for_a_gpu(const ConvolveGeometry &geometry, std::wstring_view node)
 {
     std::optional<Windows> windows = convolution_windows(geometry);
     if (!windows)
@@ -127,7 +127,7 @@ void check_for_a_gpu(const ConvolveGeometry &geometry, const std::wstring &node)
     bool is_dilated = false;
     bool is_uneven = false;
     for (const kernels::Slide &axis : windows->axes) {
-        long after = axis.place(axis.out - 1, axis.kernel - 1) + 1 - axis.in;
+        ptrdiff_t after = axis.place(axis.out - 1, axis.kernel - 1) + 1 - axis.in;
         is_dilated |= axis.span() > axis.kernel;
         is_uneven |= after > axis.padding && axis.stride < axis.in;
     }
@@ -143,9 +143,9 @@ namespace Microsoft::MSR::CNTK {
 
 template <class T>
 std::unique_ptr<ConvolutionEngine<T>>
-ConvolutionEngine<T>::Create(std::shared_ptr<ConvolveGeometry> geometry, int device,
+ConvolutionEngine<T>::Create(theirs::shared_ptr<ConvolveGeometry> geometry, int device,
                              ImageLayoutKind layout, size_t most_samples, PoolKind kind,
-                             ConvolutionEngineKind allowed, std::wstring node,
+                             ConvolutionEngineKind allowed, theirs::wstring node,
                              bool is_deterministic, bool counts_padding, bool is_free)
 {
     std::unique_ptr<OwnEngine<T>> ours;

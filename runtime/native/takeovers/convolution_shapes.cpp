@@ -30,7 +30,7 @@ TensorShape spans_of(const TensorShape &kernel, const TensorShape &dilation)
 
 // CNTK has checked the ranks, and that the kernel itself fits.
 void require_room(const TensorShape &in, const TensorShape &spans,
-                  const std::vector<bool> &is_padded, const TensorShape &lower,
+                  const theirs::vector<bool> &is_padded, const TensorShape &lower,
                   const TensorShape &upper)
 {
     for (size_t axis = 0; axis < rank_of(in); axis++) {
@@ -55,7 +55,7 @@ TensorShape ConvolveGeometry::ComputeOutputShape(Shape in, Shape kernel, Shape m
                                                  bool rounds_up, bool is_free, bool is_final)
 {
 #if RELEASE == 251
-    constexpr long groups = 1;
+    constexpr ptrdiff_t groups = 1;
 #endif
     auto with = [&](Shape used) {
         return cntks<&ComputeOutputShape>(in, kernel, maps, stride, is_shared, is_padded, lower,

@@ -14,10 +14,10 @@ struct Window {
 
     template <class T> Window(const ComputationNode<T> &crop, const Matrix<T> &result)
     {
-        long width = size_along(crop.shape(), 0);
-        long height = size_along(crop.shape(), 1);
-        long full_width = size_along(crop.input(0).shape(), 0);
-        long full_height = size_along(crop.input(0).shape(), 1);
+        ptrdiff_t width = size_along(crop.shape(), 0);
+        ptrdiff_t height = size_along(crop.shape(), 1);
+        ptrdiff_t full_width = size_along(crop.input(0).shape(), 0);
+        ptrdiff_t full_height = size_along(crop.input(0).shape(), 1);
         size_t planes = count_of(result) / (width * height);
         sizes = {{static_cast<size_t>(width), static_cast<size_t>(height), planes}, 3};
         own_steps = {{1, width, width * height}, 3};

@@ -9,8 +9,10 @@ template <> void Matrix<float>::SetUniformRandomMask(float rate, float scale, RN
     int device = layout::field_of<int>(&random, layout::GENERATOR_DEVICE);
     if (!is_tuned() || !is_dense_on_cpu(*this) || device != CPU)
         return cntks<&Matrix::SetUniformRandomMask>(this, rate, scale, random);
-    auto &twister = layout::field_of<kernels::Twister>(&random, layout::GENERATOR_STATE);
+    auto &stored = layout::field_of<theirs::Twister>(&random, layout::GENERATOR_STATE);
+    kernels::Twister twister = stored;
     kernels::draw_mask(twister, rate, scale, count_of(*this), Data());
+    stored = twister;
 }
 
 } // namespace Microsoft::MSR::CNTK

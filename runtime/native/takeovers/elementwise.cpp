@@ -9,7 +9,7 @@ namespace {
 using namespace kernels::functions;
 using kernels::loop_of;
 
-constexpr long EFFORT_OF_EXP = 4;
+constexpr ptrdiff_t EFFORT_OF_EXP = 4;
 
 // It has no loop for a function that is left to CNTK.
 kernels::Function function_for(ElementWiseOperator op)

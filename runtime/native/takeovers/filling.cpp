@@ -16,7 +16,7 @@ bool by_our_loops(Matrix<double> &, double) { return false; }
 
 bool by_our_loops(Matrix<float> &matrix, float value)
 {
-    auto count = static_cast<long>(count_of(matrix));
+    auto count = static_cast<ptrdiff_t>(count_of(matrix));
     bool is_plain_zero = __builtin_bit_cast(uint32_t, value) == 0;
     if (!is_plain_zero || count < 2 * kernels::WORTH_THREADS || !is_tuned() ||
         !is_dense_on_cpu(matrix))

@@ -18,7 +18,7 @@ thread_local Row *table = nullptr;
 thread_local size_t table_size = 0;
 thread_local uint64_t *uncounted = nullptr;
 
-Row *row_of(const std::wstring &name)
+Row *row_of(std::wstring_view name)
 {
     uint64_t number = 0;
     for (size_t at = name.find_first_of(L"0123456789");
@@ -43,7 +43,7 @@ public:
         if (!row)
             return;
         uint64_t kind =
-            node.value().GetDeviceId() == CPU || offset == layout::SAMPLER_GENERATOR ? 1 : 2;
+            offset == layout::SAMPLER_GENERATOR || node.value().GetDeviceId() == CPU ? 1 : 2;
         bool is_elsewhere = row->seed != generator.seed || row->drawn != generator.drawn;
         if (row->is_to_be_restored != 0 && row->device_kind == kind && is_elsewhere)
             generator.SetRngState(row->seed, row->drawn);
@@ -79,7 +79,7 @@ template <class T> void DropoutNode<T>::ForwardProp(const FrameRange &steps)
 }
 
 // NOLINTNEXTLINE(readability-const-return-type)
-template <class T> const std::vector<size_t> RandomSampleNodeBase<T>::RunSampling(size_t &tries)
+template <class T> const theirs::vector<size_t> RandomSampleNodeBase<T>::RunSampling(size_t &tries)
 {
     Drawing drawing(*this, layout::SAMPLER_GENERATOR);
     return cntks<&RandomSampleNodeBase::RunSampling>(this, tries);
@@ -99,7 +99,7 @@ template <class T> void Matrix<T>::SetGaussianRandomValue(RNGHandle &random, T m
 {
     if (!uncounted || layout::field_of<int>(&random, layout::GENERATOR_DEVICE) != CPU)
         return cntks<&Matrix::SetGaussianRandomValue>(this, random, mean, deviation);
-    const auto &twister = layout::field_of<kernels::Twister>(&random, layout::GENERATOR_STATE);
+    const auto &twister = layout::field_of<theirs::Twister>(&random, layout::GENERATOR_STATE);
     kernels::Twister before = twister;
     cntks<&Matrix::SetGaussianRandomValue>(this, random, mean, deviation);
     *uncounted = kernels::draws_between(before, twister) - (count_of(*this) + 1) / 2 * 2;

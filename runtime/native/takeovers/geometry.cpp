@@ -5,7 +5,7 @@ using kernels::Windows;
 
 namespace {
 
-long maps_along(const ConvolveGeometry &geometry, size_t axis)
+ptrdiff_t maps_along(const ConvolveGeometry &geometry, size_t axis)
 {
     bool is_last = axis == rank_of(geometry.in) - 1;
     return is_last || rank_of(geometry.maps) > 1 ? size_along(geometry.maps, axis) : 1;
@@ -24,7 +24,7 @@ Slide slide_along(const ConvolveGeometry &geometry, size_t axis)
         slide.dilation = 1;
 
     // CNTK centres the windows on the input.
-    long first_centre = (slide.in - (slide.out - 1) * slide.stride - 1) / 2;
+    ptrdiff_t first_centre = (slide.in - (slide.out - 1) * slide.stride - 1) / 2;
     if (flag_along(geometry.is_padded, axis))
         slide.padding = (slide.span() - 1) / 2 - first_centre;
     else

@@ -5,14 +5,14 @@
 #include "takeovers/support.h"
 #include <optional>
 
-inline bool flag_along(const std::vector<bool> &flags, size_t axis)
+inline bool flag_along(const theirs::vector<bool> &flags, size_t axis)
 {
     return flags[flags.size() == 1 ? 0 : axis];
 }
 
 // Tells whether a kernel takes in all the channels, which lie along the last axis. A dilation that
 // was given as one number reaches that axis too, and must be ignored there, as cuDNN does.
-inline bool spans_the_channels(const TensorShape &in, const TensorShape &kernel, long groups)
+inline bool spans_the_channels(const TensorShape &in, const TensorShape &kernel, ptrdiff_t groups)
 {
     size_t last = rank_of(in) - 1;
     return rank_of(in) > 1 && rank_of(kernel) == rank_of(in) &&
@@ -33,7 +33,7 @@ bool cntk_would_pad_wrongly(const kernels::Windows &windows);
 template <class T>
 std::unique_ptr<OwnEngine<T>> our_pooling(const ConvolveGeometry &geometry, int device,
                                           PoolKind kind, bool counts_padding,
-                                          const std::wstring &node);
+                                          std::wstring_view node);
 
 // A matrix with one sample in each column, as every engine takes for granted. That of an operand
 // with no batch axis has its first axis for rows, and all the others for columns.
@@ -58,11 +58,11 @@ public:
 };
 
 // Gives the number of samples, which all those matrices must have.
-template <class T, class... Others> long batch_of(const Matrix<T> &first, const Others &...others)
+template <class T, class... Others> ptrdiff_t batch_of(const Matrix<T> &first, const Others &...others)
 {
     if (!is_dense_on_cpu(first) || !(is_dense_on_cpu(others) && ...))
         refuse({}, "convolution and pooling take no sparse input");
     if (((others.GetNumCols() != first.GetNumCols()) || ...))
         refuse({}, "a convolution's or pooling's input and output differ in their samples");
-    return static_cast<long>(first.GetNumCols());
+    return static_cast<ptrdiff_t>(first.GetNumCols());
 }

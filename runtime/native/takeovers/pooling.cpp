@@ -23,12 +23,12 @@ public:
     }
 };
 
-void require_something_to_pool(const kernels::Windows &windows, const std::wstring &node)
+void require_something_to_pool(const kernels::Windows &windows, std::wstring_view node)
 {
     for (const kernels::Slide &axis : windows.axes) {
-        if (long start = axis.place(axis.out - 1, 0); start >= axis.in) {
+        if (ptrdiff_t start = axis.place(axis.out - 1, 0); start >= axis.in) {
             refuse(node,
-                   "the last window starts at %ld, outside an axis of %ld, and so has no value. "
+                   "the last window starts at %td, outside an axis of %td, and so has no value. "
                    "Do without ceil_out_dim",
                    start, axis.in);
         }
@@ -91,7 +91,7 @@ std::vector<size_t> windows_at_each_place(ConvolutionEngine<T> &engine, const Ma
 template <class T>
 std::unique_ptr<OwnEngine<T>> our_pooling(const ConvolveGeometry &geometry, int device,
                                           PoolKind kind, bool counts_padding,
-                                          const std::wstring &node)
+                                          std::wstring_view node)
 {
     std::optional<kernels::Windows> windows = pooling_windows(geometry);
     if (!windows)
@@ -105,9 +105,9 @@ std::unique_ptr<OwnEngine<T>> our_pooling(const ConvolveGeometry &geometry, int 
 }
 
 template std::unique_ptr<OwnEngine<float>> our_pooling(const ConvolveGeometry &, int, PoolKind,
-                                                       bool, const std::wstring &);
+                                                       bool, std::wstring_view );
 template std::unique_ptr<OwnEngine<double>> our_pooling(const ConvolveGeometry &, int, PoolKind,
-                                                        bool, const std::wstring &);
+                                                        bool, std::wstring_view );
 
 namespace Microsoft::MSR::CNTK {
 

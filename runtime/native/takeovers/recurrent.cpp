@@ -10,9 +10,9 @@ using kernels::Stack;
 
 // CNTK keeps the counts of sequences in one vector for the whole process. They go from the packing
 // to the forward pass that follows it through this one instead.
-thread_local std::vector<size_t> packed_counts;
+thread_local theirs::vector<size_t> packed_counts;
 
-Cell cell_named(const std::wstring &name)
+Cell cell_named(std::wstring_view name)
 {
     if (name == L"lstm")
         return Cell::LSTM;
@@ -25,10 +25,10 @@ Stack stack_of(const RnnAttributes &attributes, size_t x_width, std::vector<size
 {
     Stack stack;
     stack.cell = cell_named(attributes.cell);
-    stack.layers = static_cast<long>(attributes.layers);
+    stack.layers = static_cast<ptrdiff_t>(attributes.layers);
     stack.ways = attributes.is_bidirectional ? 2 : 1;
-    stack.x_width = static_cast<long>(x_width);
-    stack.hidden = static_cast<long>(attributes.hidden);
+    stack.x_width = static_cast<ptrdiff_t>(x_width);
+    stack.hidden = static_cast<ptrdiff_t>(attributes.hidden);
     stack.counts = std::move(counts);
     return stack;
 }
@@ -68,7 +68,7 @@ namespace Microsoft::MSR::CNTK {
 
 template <class T>
 void OptimizedRNNStackNode<T>::PackSequencesForCuDNN(const Matrix<T> &from, Matrix<T> &to,
-                                                     std::vector<size_t> &)
+                                                     theirs::vector<size_t> &)
 {
     if (this->sequences()->has_a_cut_sequence())
         refuse(this->name(),
@@ -79,17 +79,17 @@ void OptimizedRNNStackNode<T>::PackSequencesForCuDNN(const Matrix<T> &from, Matr
 
 template <class T>
 void Matrix<T>::RNNForward(const Matrix &x, const Matrix &weights, size_t x_width, size_t y_width,
-                           const std::vector<size_t> &counts, const RnnAttributes &attributes,
+                           const theirs::vector<size_t> &counts, const RnnAttributes &attributes,
                            Matrix &reserve, Matrix &workspace)
 {
-    std::vector<size_t> own_counts = std::exchange(packed_counts, {});
+    theirs::vector<size_t> own_counts = std::exchange(packed_counts, {});
     if (own_counts.empty()) // BrainScript's recurrence along a static axis packs nothing
         own_counts = counts;
     if (!is_dense_on_cpu(*this) || !is_dense_on_cpu(x) || !is_dense_on_cpu(weights)) {
         return cntks<&Matrix::RNNForward>(this, x, weights, x_width, y_width, own_counts,
                                           attributes, reserve, workspace);
     }
-    Stack stack = stack_of(attributes, x_width, own_counts);
+    Stack stack = stack_of(attributes, x_width, {own_counts.begin(), own_counts.end()});
     if (size_t needed = stack.weight_count(); count_of(weights) != needed)
         refuse({}, "optimized_rnnstack needs %zu weights, and has %zu", needed, count_of(weights));
     size_t columns = stack.columns();

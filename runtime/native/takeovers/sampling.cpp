@@ -19,7 +19,7 @@ template <class T> void require_enough_weight(const RandomSampleNodeBase<T> &nod
     if (node.may_repeat() || node.count() > weights.size())
         return;
     // At worst, the last class must come from what the heaviest ones leave.
-    auto last = weights.begin() + static_cast<long>(node.count()) - 1;
+    auto last = weights.begin() + static_cast<ptrdiff_t>(node.count()) - 1;
     std::nth_element(weights.begin(), last, weights.end(), std::greater<>());
     if (std::accumulate(last, weights.end(), 0.0) * MOST_TRIES < total) {
         refuse(node.name(),

@@ -1,13 +1,9 @@
-// Tells python/saving.py when a write has failed, and lets it choose where a checkpoint is written.
-//
-// CNTK ignores a failed write to a descriptor. A failed write to a stream throws from a destructor,
-// which aborts the process.
+// Lets python/saving.py choose where a checkpoint is written, and tells it when a write has failed.
+#include "takeovers/saving.h"
 #include "abi/library.h"
-#include "original.h"
-#include <cerrno>
-#include <fstream>
+#include "abi/cntks.h"
 #include <stdexcept>
-#include <unistd.h>
+#include <string>
 
 namespace {
 
@@ -19,24 +15,15 @@ Saver saver = nullptr;
 thread_local bool is_watched = false;
 thread_local int first_error = 0;
 
-void note(int error)
+} // namespace
+
+bool are_writes_watched() { return is_watched; }
+
+void note_failed_write(int error)
 {
     if (first_error == 0)
         first_error = error;
 }
-
-void close_and_note(std::fstream &stream)
-{
-    int earlier = errno;
-    stream.close();
-    if (!stream.fail())
-        return;
-    note(errno);
-    note(earlier);
-    note(EIO);
-}
-
-} // namespace
 
 extern "C" {
 
@@ -55,30 +42,11 @@ int cntk_env_end_watching()
     return first_error;
 }
 
-// The recipe points CNTK's calls of write here.
-ssize_t cntk_env_write(int descriptor, const void *bytes, size_t count)
-{
-    ssize_t written = write(descriptor, bytes, count);
-    if (written < 0 && errno != EINTR)
-        note(errno);
-    return written;
-}
-
 } // extern "C"
 
 namespace CNTK {
 
-std::shared_ptr<std::fstream> GetFstream(const std::wstring &name, bool to_read)
-{
-    std::shared_ptr<std::fstream> stream = cntks<&GetFstream>(name, to_read);
-    if (to_read || !is_watched)
-        return stream;
-    stream->exceptions(std::ios::goodbit);
-    errno = 0;
-    return {stream.get(), [stream](std::fstream *) { close_and_note(*stream); }};
-}
-
-void Trainer::Save(const std::wstring &name, const std::vector<DictionaryValue> &learners,
+void Trainer::Save(const theirs::wstring &name, const theirs::vector<DictionaryValue> &learners,
                    const Dictionary &users_state, const Dictionary &ranks_state)
 {
     if (!saver)

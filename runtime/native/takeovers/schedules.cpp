@@ -14,7 +14,8 @@ thread_local const Schedule *pausing = nullptr;
 
 bool only_pauses(const Schedule &rates, const Learner::Counts &counts)
 {
-    auto present = rates.values.upper_bound(rates.epoch_size == 0 ? counts.sweeps : counts.samples);
+    size_t count = rates.epoch_size == 0 ? counts.sweeps : counts.samples;
+    auto present = rates.values.upper_bound(count);
     return present != rates.values.end() && present->second == 0 &&
            std::any_of(present, rates.values.end(), [](auto later) { return later.second != 0; });
 }
@@ -31,12 +32,12 @@ void count_step(Learner &learner, size_t samples, bool ends_a_sweep)
 // python/learners.py calls these for a UserLearner.
 extern "C" {
 
-void cntk_env_count_step(const std::shared_ptr<Learner> *learner, size_t samples, bool ends_a_sweep)
+void cntk_env_count_step(const theirs::shared_ptr<Learner> *learner, size_t samples, bool ends_a_sweep)
 {
     count_step(**learner, samples, ends_a_sweep);
 }
 
-void cntk_env_set_counts(const std::shared_ptr<Learner> *learner, const Learner::Counts *counts)
+void cntk_env_set_counts(const theirs::shared_ptr<Learner> *learner, const Learner::Counts *counts)
 {
     (*learner)->counts() = *counts;
 }
@@ -46,7 +47,7 @@ void cntk_env_set_counts(const std::shared_ptr<Learner> *learner, const Learner:
 namespace CNTK {
 
 void LearnerBase::ReportTrainingParameterValue(const Schedule &schedule,
-                                               const std::wstring &name) const
+                                               const theirs::wstring &name) const
 {
     cntks<&LearnerBase::ReportTrainingParameterValue>(this, schedule, name);
     if (&schedule == &rates() && only_pauses(schedule, counts()))

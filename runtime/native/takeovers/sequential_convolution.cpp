@@ -13,10 +13,10 @@ namespace {
 // The nodes that unpack for such a convolution, with its stride.
 class Unpackers {
     std::mutex lock;
-    std::vector<std::pair<std::weak_ptr<void>, long>> strides;
+    std::vector<std::pair<theirs::weak_ptr<void>, ptrdiff_t>> strides;
 
 public:
-    void add(const std::shared_ptr<void> &node, long stride)
+    void add(const theirs::shared_ptr<void> &node, ptrdiff_t stride)
     {
         std::lock_guard<std::mutex> held(lock);
         auto is_outdated = [&](const auto &pair) {
@@ -27,7 +27,7 @@ public:
     }
 
     // Gives 0 for any other node.
-    long stride_of(const void *node)
+    ptrdiff_t stride_of(const void *node)
     {
         std::lock_guard<std::mutex> held(lock);
         auto is_it = [&](const auto &pair) { return pair.first.lock().get() == node; };
@@ -38,7 +38,7 @@ public:
 
 // Finds a node of that kind under those that only pass their operand on.
 template <class T>
-std::shared_ptr<ComputationNode<T>> below(std::shared_ptr<ComputationNode<T>> node,
+theirs::shared_ptr<ComputationNode<T>> below(theirs::shared_ptr<ComputationNode<T>> node,
                                           const char *kind)
 {
     auto only_passes_on = [&] {
@@ -52,22 +52,22 @@ std::shared_ptr<ComputationNode<T>> below(std::shared_ptr<ComputationNode<T>> no
 
 // With a whole number of strides, as many steps are left over as can be. So no sequence has to move
 // to before the start.
-size_t unpacked_length(size_t longest, long stride)
+size_t unpacked_length(size_t longest, ptrdiff_t stride)
 {
     return (longest + stride - 1) / stride * stride;
 }
 
-long first_centre(long length, long stride) { return (length - 1) % stride / 2; }
+ptrdiff_t first_centre(ptrdiff_t length, ptrdiff_t stride) { return (length - 1) % stride / 2; }
 
 // Calls `visit` with each step's column in the operand, and its column among the unpacked steps.
-template <class Visit> void for_each_step(const MBLayout &sequences, long stride, Visit visit)
+template <class Visit> void for_each_step(const MBLayout &sequences, ptrdiff_t stride, Visit visit)
 {
     size_t length = unpacked_length(sequences.steps, stride);
     size_t start = 0;
     for (const MBLayout::Sequence &each : sequences.without_gaps()) {
-        long own = each.end - each.begin;
-        long shift = first_centre(static_cast<long>(length), stride) - first_centre(own, stride);
-        for (long step = 0; step < own; step++)
+        ptrdiff_t own = each.end - each.begin;
+        ptrdiff_t shift = first_centre(static_cast<ptrdiff_t>(length), stride) - first_centre(own, stride);
+        for (ptrdiff_t step = 0; step < own; step++)
             visit(sequences.column_of(each.lane, each.begin + step), start + shift + step);
         start += length;
     }
@@ -109,7 +109,7 @@ template <class T> void ToSequenceNode<T>::Validate(bool is_final)
         convolution->is_padded().size() != rank)
         return; // they are not known yet
     size_t time = rank - 2;
-    long stride = size_along(convolution->stride(), time);
+    ptrdiff_t stride = size_along(convolution->stride(), time);
     if (stride > 2 && convolution->is_padded()[time]) // a shorter one leaves nothing to share
         unpackers.add(unpacker, stride);
 }
@@ -123,7 +123,7 @@ template <class T> void ToSequenceNodeBase<T>::ForwardPropNonLooping()
 
 template <class T> void UnpackSequenceNode<T>::Validate(bool is_final)
 {
-    long stride = unpackers.stride_of(this);
+    ptrdiff_t stride = unpackers.stride_of(this);
     if (stride == 0)
         return cntks<&UnpackSequenceNode::Validate>(this, is_final);
     size_t &steps = this->input(0).sequences()->steps;
@@ -133,7 +133,7 @@ template <class T> void UnpackSequenceNode<T>::Validate(bool is_final)
 
 template <class T> void UnpackSequenceNode<T>::ForwardPropNonLooping()
 {
-    long stride = unpackers.stride_of(this);
+    ptrdiff_t stride = unpackers.stride_of(this);
     const MBLayout &sequences = *this->input(0).sequences();
     if (stride == 0 || sequences.has_a_cut_sequence()) // which CNTK refuses
         return cntks<&UnpackSequenceNode::ForwardPropNonLooping>(this);
@@ -151,7 +151,7 @@ template <class T> void UnpackSequenceNode<T>::ForwardPropNonLooping()
 
 template <class T> void UnpackSequenceNode<T>::BackpropToNonLooping(size_t input)
 {
-    long stride = unpackers.stride_of(this);
+    ptrdiff_t stride = unpackers.stride_of(this);
     if (stride == 0)
         return cntks<&UnpackSequenceNode::BackpropToNonLooping>(this, input);
     Matrix<T> &gradient = *this->input(0).gradient();

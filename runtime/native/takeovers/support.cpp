@@ -2,8 +2,9 @@
 #include <cstdarg>
 #include <cstdio>
 #include <stdexcept>
+#include <string>
 
-void refuse(const std::wstring &node, const char *format, ...)
+void refuse(std::wstring_view node, const char *format, ...)
 {
     char cause[512];
     va_list arguments;

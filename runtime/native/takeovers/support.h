@@ -3,12 +3,14 @@
 #include "abi/matrix.h"
 #include "helpers/tuning.h"
 #include "kernels/instructions.h"
-#include "original.h"
+#include "abi/cntks.h"
 #include <memory>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 // Raises a ValueError in Python, which starts with the node's name if there is one.
-[[noreturn, gnu::format(printf, 2, 3)]] void refuse(const std::wstring &node, const char *format,
+[[noreturn, gnu::format(printf, 2, 3)]] void refuse(std::wstring_view node, const char *format,
                                                     ...);
 
 // MKL_CBWR asks for the same bits on every processor.

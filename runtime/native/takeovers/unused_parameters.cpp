@@ -9,7 +9,7 @@ template <class T> static void give_zeros_if_unset(const ComputationNodeBase *gi
     if (node.overwriter())
         return;
     if (!node.gradient())
-        node.gradient() = std::make_shared<Like<T>>(node.value());
+        node.gradient() = std::make_unique<Like<T>>(node.value());
     if (node.gradient()->GetMatrixType() == DENSE) {
         node.gradient()->Resize(node.value().GetNumRows(), node.value().GetNumCols());
         node.gradient()->SetValue(0);
@@ -18,8 +18,8 @@ template <class T> static void give_zeros_if_unset(const ComputationNodeBase *gi
 
 namespace CNTK {
 
-void CompositeFunction::GetNodeOutputOrGradient(Variable variable, std::shared_ptr<Value> &value,
-                                                std::shared_ptr<ComputationNodeBase> &node,
+void CompositeFunction::GetNodeOutputOrGradient(Variable variable, theirs::shared_ptr<Value> &value,
+                                                theirs::shared_ptr<ComputationNodeBase> &node,
                                                 bool is_gradient)
 {
     if (is_gradient && variable.GetDataType() == DataType::FLOAT)

@@ -9,11 +9,11 @@
 namespace {
 
 // They stand in the place of the node's one state, and so go when the node does.
-using States = std::vector<std::shared_ptr<void>>;
+using States = std::vector<theirs::shared_ptr<void>>;
 
-States *states_in(const std::shared_ptr<void> &kept)
+States *states_in(const theirs::shared_ptr<void> &kept)
 {
-    bool is_ours = std::get_deleter<std::default_delete<States>>(kept) != nullptr;
+    bool is_ours = theirs::get_deleter<std::default_delete<States>>(kept) != nullptr;
     return is_ours ? static_cast<States *>(kept.get()) : nullptr;
 }
 
@@ -25,7 +25,7 @@ template <class T> void UserDefinedV2FunctionNode<T>::ForwardProp(const FrameRan
 {
     if (steps.step == FrameRange::ALL_STEPS)
         return cntks<&UserDefinedV2FunctionNode::ForwardProp>(this, steps);
-    std::shared_ptr<void> &kept = this->users_state();
+    theirs::shared_ptr<void> &kept = this->users_state();
     if (!states_in(kept))
         kept = std::make_unique<States>();
     States &states = *states_in(kept);
@@ -34,7 +34,7 @@ template <class T> void UserDefinedV2FunctionNode<T>::ForwardProp(const FrameRan
         if (operand->sequences() == this->sequences())
             operand->MaskMissingValueColumnsToZero(steps);
     }
-    Meanwhile<std::shared_ptr<void>> for_this_step(kept, nullptr);
+    Meanwhile<theirs::shared_ptr<void>> for_this_step(kept, nullptr);
     cntks<&UserDefinedV2FunctionNode::ForwardProp>(this, steps);
     states[steps.step] = kept;
 }

@@ -6,6 +6,7 @@ namespace {
 
 using BlockMomentum = CNTK::BlockMomentumDistributedLearner;
 using Action = BlockMomentum::Action;
+using Weights = theirs::vector<theirs::shared_ptr<CNTK::NDArrayView>>;
 
 // Every worker must call it. CNTK's own exchange does the adding.
 size_t sum_over_workers(BlockMomentum &learner, size_t number)
@@ -20,10 +21,10 @@ size_t sum_over_workers(BlockMomentum &learner, size_t number)
 
 // Waits for all the workers, as a checkpoint does, and meanwhile joins in the ends of their blocks.
 // Then all have the same count of samples. python/workers.py calls it.
-extern "C" bool cntk_env_meet(const std::shared_ptr<BlockMomentum> *given)
+extern "C" bool cntk_env_meet(const theirs::shared_ptr<BlockMomentum> *given)
 try {
     BlockMomentum &learner = **given;
-    std::vector<std::shared_ptr<CNTK::NDArrayView>> weights;
+    Weights weights;
     learner.GetParameterValues(learner.parameters(), weights);
     for (Action next = Action::WAIT; next != Action::SAVE;) {
         next = learner.SynchronizeAction(Action::SAVE);
@@ -39,20 +40,25 @@ namespace CNTK {
 
 // The block's momentum depends on its length, for which each worker would take its own samples.
 // A block with no samples at all would move the weights by the whole of the earlier momentum.
-void BlockMomentumDistributedLearner::AggregateImpl(
-    std::vector<std::shared_ptr<NDArrayView>> &weights)
+template <class T> void BlockMomentumDistributedLearner::SynchronizeModel(const Weights &weights)
 {
     size_t samples = sum_over_workers(*this, samples_in_block());
     if (samples == 0)
         return;
     size_t workers = sum_over_workers(*this, 1);
     samples_in_block() = (samples + workers - 1) / workers;
-    cntks<&BlockMomentumDistributedLearner::AggregateImpl>(this, weights);
+    cntks<&BlockMomentumDistributedLearner::SynchronizeModel<T>>(this, weights);
 }
+
+template void BlockMomentum::SynchronizeModel<float>(const Weights &);
+template void BlockMomentum::SynchronizeModel<double>(const Weights &);
+#if RELEASE > 251
+template void BlockMomentum::SynchronizeModel<half>(const Weights &);
+#endif
 
 // The quantized learner asks for no map, and would then step by its own sparse gradients.
 void DistributedLearnerBase::ConvertToOrdered(const Gradients &gradients,
-                                              std::vector<std::pair<Parameter, Gradient>> &listed,
+                                              theirs::vector<std::pair<Parameter, Gradient>> &listed,
                                               Gradients *as_a_map)
 {
     cntks<&DistributedLearnerBase::ConvertToOrdered>(this, gradients, listed, as_a_map);

@@ -11,7 +11,7 @@ constexpr size_t MATRIX_SIZE = 136;
 constexpr size_t MATRIX_SPARSE_STORAGE = 24;
 
 constexpr size_t GENERATOR_DEVICE = 8;
-constexpr size_t GENERATOR_STATE = 16; // a std::mt19937_64
+constexpr size_t GENERATOR_STATE = 16; // a theirs::Twister
 
 constexpr size_t GEOMETRY_TABLES_SIZE = 176;
 
@@ -62,6 +62,7 @@ template <class Field> Field &field_of(const void *object, size_t offset)
 constexpr const char *MATRIX_OF_FLOATS = "MatrixIfE";
 constexpr const char *MATRIX_OF_DOUBLES = "MatrixIdE";
 
+constexpr const char *ONEDNN = "libcntk-onednn.so";
 constexpr const char *IMAGE_READER = "libcntk-image-reader.so";
 constexpr const char *OPENCV = "libopencv_imgproc.so.3.1";
 constexpr const char *OPENCV_RESIZE =

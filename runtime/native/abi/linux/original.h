@@ -4,7 +4,6 @@
 #include "layout.h"
 #include <cstring>
 #include <dlfcn.h>
-#include <utility>
 
 // Gives a function of a library that lies beside ours, or null if that does not load.
 inline void *optional_function(const char *library, const char *name)
@@ -24,18 +23,4 @@ template <class Function> Function next_definition(Function ours)
         address = optional_function(layout::IMAGE_READER, symbol.dli_sname);
     std::memcpy(static_cast<void *>(&ours), static_cast<void *>(&address), sizeof address);
     return ours;
-}
-
-// Calls CNTK's own version of a function that we have taken over. A method takes its object first.
-template <auto ours, class... Arguments> decltype(auto) cntks(Arguments &&...arguments)
-{
-    static const auto original = next_definition(ours);
-    if constexpr (std::is_member_function_pointer_v<decltype(ours)>) {
-        auto call = [](auto *object, auto &&...rest) -> decltype(auto) {
-            return (object->*original)(std::forward<decltype(rest)>(rest)...);
-        };
-        return call(std::forward<Arguments>(arguments)...);
-    } else {
-        return original(std::forward<Arguments>(arguments)...);
-    }
 }
