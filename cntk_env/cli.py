@@ -31,7 +31,7 @@ COMMANDS = {
 }
 # Called by the activation hook and by kernel specs.
 INTERNAL = ("first-check", "kernel-start")
-LINUX_ONLY = ("upgrade", "clean", "cuda", "source", "wheels", "pack", "dockerfile")
+LINUX_ONLY = ("cuda", "source", "wheels", "pack", "dockerfile")
 
 
 def build_parser(only: Sequence[str] | None = None) -> argparse.ArgumentParser:

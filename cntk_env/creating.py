@@ -17,7 +17,7 @@ from cntk_env.projects import choices, installing, plan, reading
 from cntk_env.projects.imports import Code
 from cntk_env.projects.reading import Project
 from cntk_env.state.home import Home
-from cntk_env.system import files, require_linux
+from cntk_env.system import files
 from cntk_env.upkeep import upgrading
 
 
@@ -118,7 +118,6 @@ def create(home: Home, request: Request) -> Created:
     catalog.require_supported_machine()
     project = None
     if request.project:
-        require_linux("--from")
         project = reading.read(home, request.project, request.as_of, bool(request.release))
         request = _filled_in(request, project)
     elif request.as_of:

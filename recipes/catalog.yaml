@@ -484,6 +484,15 @@ sources:
   nvidia_licence:  # only for NVIDIA's licence, likewise
     file: nvidia_cuda_runtime_cu11-11.7.99-py3-none-manylinux1_x86_64.whl
     sha256: cc768314ae58d2641f07eac350f40f99dcb35719c4faff4bc458a7cd2b119e31
+  zig_linux-64:  # for its clang and linker, which build for Windows on either system
+    file: ziglang-0.17.1-py3-none-manylinux_2_12_x86_64.manylinux2010_x86_64.musllinux_1_1_x86_64.whl
+    sha256: ea6cc5d87b033cf0aedfbc8f9549a908cae6c50ac31f1698188fa48a74524b54
+  zig_win-64:
+    file: ziglang-0.17.1-py3-none-win_amd64.whl
+    sha256: 69c3dfc3aff6a297ec4017aa904782c0e450eb988982d7f675d83edce27526fb
+  conda_build:  # for the toolchain on Windows. It is pure Python, though it is packaged for each system
+    file: noarch/conda-build-26.3.0-pyh31ec981_1.conda
+    sha256: 584ea91cfede78020876f75c864726fb96743e1424461b0ff86fa2a49f37d15d
   opencv:
     file: opencv-3.1.0-np111py36_1.tar.bz2
     sha256: ac1cca6f872d325345f99dbb3d0d6a9dcb8a1ad50e279a5de880db133358b503

@@ -1,7 +1,8 @@
 # Written by scripts/renew_pins.py.
-# toolchain: the conda-forge packages of the private environment that builds the channel
+# toolchain: the packages of the private environment that builds the channel, from conda-forge; and
+#   what Windows adds to those from PyPI
 # converter: the PyPI packages with which `model export` runs there
-toolchain:
+toolchain for linux-64:
   - _openmp_mutex==4.5
   - _python_abi3_support==1.0
   - annotated-types==0.8.0
@@ -91,6 +92,7 @@ toolchain:
   - packaging==26.3
   - patch==2.8
   - patchelf==0.17.2
+  - pefile==2024.8.26
   - pip==26.2.1
   - pkginfo==1.12.1.2
   - platformdirs==4.13.0
@@ -142,6 +144,106 @@ toolchain:
   - yaml-cpp==0.8.0
   - zipp==4.1.1
   - zstd==1.5.7
+toolchain for win-64:
+  - archspec==0.2.6
+  - attrs==26.1.0
+  - backports.zstd==1.3.0
+  - beautifulsoup4==4.15.0
+  - boltons==26.2.0
+  - brotli-python==1.2.0
+  - bzip2==1.0.8
+  - cffi==2.0.0
+  - chardet==7.4.3
+  - charset-normalizer==3.5.1
+  - colorama==0.4.6
+  - conda==26.1.1
+  - conda-index==0.13.0
+  - conda-libmamba-solver==26.4.2
+  - conda-package-handling==2.6.0
+  - conda-package-streaming==0.13.0
+  - cpp-expected==1.3.1
+  - distro==1.9.0
+  - evalidate==2.0.5
+  - filelock==4.2.0
+  - fmt==12.1.0
+  - frozendict==2.4.7
+  - h2==4.4.1
+  - hpack==4.2.0
+  - hyperframe==6.1.0
+  - icu==78.3
+  - idna==3.20
+  - jinja2==3.1.6
+  - jsonpatch==1.33
+  - jsonpointer==3.2.1
+  - jsonschema==4.26.0
+  - jsonschema-specifications==2025.9.1
+  - krb5==1.22.2
+  - libarchive==3.8.5
+  - libcurl==8.21.0
+  - libexpat==2.8.1
+  - libffi==3.7.0
+  - libiconv==1.18
+  - liblzma==5.8.3
+  - libmamba==2.5.0
+  - libmamba-spdlog==2.5.0
+  - libmambapy==2.5.0
+  - libmpdec==4.0.0
+  - libpsl==0.23.1
+  - libsolv==0.7.35
+  - libsqlite==3.53.4
+  - libssh2==1.11.1
+  - libxml2==2.15.1
+  - libxml2-16==2.15.1
+  - libzlib==1.3.2
+  - lz4-c==1.10.0
+  - lzo==2.10
+  - markupsafe==3.0.3
+  - menuinst==2.4.2
+  - msgpack-python==1.1.2
+  - nlohmann_json-abi==3.12.0
+  - packaging==26.3
+  - pefile==2024.8.26
+  - pip==26.2.1
+  - pkginfo==1.12.1.2
+  - platformdirs==4.13.0
+  - pluggy==1.7.0
+  - psutil==7.2.2
+  - pybind11-abi==11
+  - pycosat==0.6.6
+  - pycparser==3.11
+  - pysocks==1.7.1
+  - python==3.13.15
+  - python-libarchive-c==5.3
+  - python_abi==3.13
+  - pyyaml==6.0.3
+  - referencing==0.37.0
+  - reproc==14.2.5.post0
+  - reproc-cpp==14.2.5.post0
+  - requests==2.34.2
+  - rpds-py==0.30.0
+  - ruamel.yaml==0.18.17
+  - ruamel.yaml.clib==0.2.15
+  - setuptools==84.0.0
+  - simdjson==4.2.4
+  - soupsieve==3.0.3
+  - spdlog==1.17.0
+  - tk==8.6.13
+  - tqdm==4.70.1
+  - truststore==0.10.5
+  - typing-extensions==4.16.0
+  - typing_extensions==4.16.0
+  - ucrt==10.0.26100.0
+  - urllib3==2.8.0
+  - vc==14.5
+  - vc14_runtime==14.51.36247
+  - vcomp14==14.51.36247
+  - win_inet_pton==1.1.0
+  - yaml==0.2.5
+  - yaml-cpp==0.8.0
+  - zstandard==0.25.0
+  - zstd==1.5.7
+toolchain from PyPI:
+  - py-rattler==0.26.0
 converter:
   - flatbuffers==26.12.11
   - ml_dtypes==0.7.0

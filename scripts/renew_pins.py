@@ -13,6 +13,7 @@ import sys
 import tempfile
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import rattler
 
@@ -20,25 +21,33 @@ from cntk_env.channel.recipes import build_config
 
 ROOT = Path(__file__).parent.parent
 PYTHON, GLIBC = (build_config()[key][0] for key in ("tool_python", "c_stdlib_version"))
-# conda_patches.py is written for these two minor versions. Raise them by hand.
+# conda_patches.py is written for these two minor versions. Raise them by hand, and with
+# conda-build its source in catalog.yaml.
 TOOLCHAIN = [f"python {PYTHON}.*", "conda 26.7.*", "conda-build 26.3.*", "py-rattler 0.26.*"]
-TOOLCHAIN += ["pip", "virtualenv", "conda-pack"]
+TOOLCHAIN += ["pip", "virtualenv", "conda-pack", "pefile"]
+# On Windows, conda-build comes without its dependencies. These are the ones that our builds use.
+ON_WINDOWS = """conda>=26.1,<26.8 pip pefile beautifulsoup4 chardet conda-index evalidate filelock jinja2
+    jsonschema pkginfo psutil python-libarchive-c pyyaml python=3.13""".split()
 CONVERTER = ["onnx", "onnxruntime"]
 # These must keep up with the world.
 UNPINNED = {"ca-certificates", "certifi", "openssl", "tzdata"}
 HEADING = """# Written by scripts/renew_pins.py.
-# toolchain: the conda-forge packages of the private environment that builds the channel
+# toolchain: the packages of the private environment that builds the channel, from conda-forge; and
+#   what Windows adds to those from PyPI
 # converter: the PyPI packages with which `model export` runs there
 """
 
 
-def from_conda_forge(specs: list[str]) -> dict[str, str]:
-    """The answer suits the oldest glibc that we serve."""
+def from_conda_forge(specs: list[str], platform: Any) -> dict[str, str]:
+    """The answer suits the oldest glibc that we serve, or Windows 10."""
     overrides = rattler.VirtualPackageOverrides(libc=rattler.Override.string(GLIBC))
-    virtual = rattler.VirtualPackage.detect(overrides)
+    virtual: list[Any] = rattler.VirtualPackage.detect(overrides)
+    if platform == "win-64":
+        windows: Any = rattler.PackageName("__win"), rattler.Version("10"), rattler.BuildString("0")
+        virtual = [rattler.GenericVirtualPackage(*windows)]
     with tempfile.TemporaryDirectory() as cache:
         gateway = rattler.Gateway(Path(cache))
-        solving = rattler.solve(["conda-forge"], specs, gateway=gateway, virtual_packages=virtual)
+        solving = rattler.solve(["conda-forge"], specs, gateway=gateway, platforms=[platform, "noarch"], virtual_packages=virtual)
         return {x.name.normalized: str(x.version) for x in asyncio.run(solving)}
 
 
@@ -56,8 +65,11 @@ def listing(title: str, versions: dict[str, str]) -> str:
 
 
 def main() -> None:
-    toolchain = from_conda_forge([*TOOLCHAIN, "wheel"])
-    text = HEADING + listing("toolchain", toolchain) + listing("converter", from_pypi(CONVERTER))
+    toolchain = from_conda_forge([*TOOLCHAIN, "wheel"], "linux-64")
+    text = HEADING + listing("toolchain for linux-64", toolchain)
+    text += listing("toolchain for win-64", from_conda_forge(ON_WINDOWS, "win-64"))
+    text += listing("toolchain from PyPI", {"py-rattler": toolchain["py-rattler"]})
+    text += listing("converter", from_pypi(CONVERTER))
     (ROOT / "recipes/pins.yaml").write_text(text)
     # The tool itself imports wheel.wheelfile, which is not a public interface.
     for file in (ROOT / "setup.cfg", ROOT / "recipes/cntk-env/meta.yaml"):

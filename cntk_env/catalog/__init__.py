@@ -50,7 +50,7 @@ def load() -> Catalog:
 
 
 def pins(purpose: str) -> list[str]:
-    """Lists the exact versions of the "toolchain", or of the "converter"."""
+    """Lists the exact versions of one list of recipes/pins.yaml."""
     return list(read_yaml(RECIPES / "pins.yaml")[purpose])
 
 
@@ -170,15 +170,18 @@ class Variant:
         if self.cuda and len(cudas(self.release, self.platform)) > 1:
             specs.append(f"cntk-cuda={self.cuda}")
         if full:
-            specs += ["pip"] if self.pip_specs(full) else self.python_entry.full
+            specs += self.specs_of_full
         return specs
+
+    @property
+    def specs_of_full(self) -> list[str]:
+        return ["pip"] if self.platform == WIN_64 else list(self.python_entry.full)
 
     def pip_specs(self, full: bool) -> list[str]:
         """Names the packages that pip adds afterwards."""
         if not full or self.platform != WIN_64:
             return []
-        # The last releases for an old Python often have no wheel, and Windows has no compiler.
-        return ["--prefer-binary", *self.python_entry.windows.full]
+        return list(self.python_entry.windows.full)
 
 
 def require_supported_machine() -> None:

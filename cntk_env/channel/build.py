@@ -16,7 +16,6 @@ from cntk_env.channel import colleague, recipes, registration, sources, steps
 from cntk_env.channel.recipes import Target
 from cntk_env.channel.steps import Step
 from cntk_env.channel.store import Store
-from cntk_env.errors import CntkEnvError
 from cntk_env.state import toolchain
 from cntk_env.state.home import LockedHome
 from cntk_env.system import LINUX_64, files, host, trees
@@ -29,9 +28,6 @@ def build(home: LockedHome, wanted: Iterable[tuple[str, Variant]]) -> list[Targe
     """Returns what it had to build."""
     graph = recipes.plan(wanted)
     store = Store(home / "channel")
-    if host.PLATFORM != LINUX_64:
-        _require_built(store, graph)
-        return []
     store.prepare()
     colleague.take(home, store, [target for target in graph if not store.current(target)])
     missing = [target for target in graph if not store.current(target)]
@@ -44,22 +40,12 @@ def build(home: LockedHome, wanted: Iterable[tuple[str, Variant]]) -> list[Targe
     return missing
 
 
-def _require_built(store: Store, targets: Iterable[Target]) -> None:
-    if lacking := [target for target in targets if not store.has(target)]:
-        python = lacking[0].variant["python"]
-        raise CntkEnvError(
-            f"the channel at {store.path} lacks {lacking[-1]}. Windows packages are built on "
-            f"Linux or in WSL2: run `cntk-env channel build --platform win-64 --python {python}` "
-            "there, and copy that channel's folder to this place"
-        )
-
-
 @contextmanager
 def _work_folder(home: LockedHome) -> Iterator[Path]:
     trees.delete(home / "work")  # what a killed build left
     (home / "work").mkdir(exist_ok=True)
-    # conda-build writes its folder's path, unquoted, into scripts.
-    plain = re.fullmatch(r"[\w./-]+", str(home.path), re.ASCII)
+    # On Linux, conda-build writes its folder's path, unquoted, into scripts.
+    plain = host.PLATFORM != LINUX_64 or re.fullmatch(r"[\w./-]+", str(home.path), re.ASCII)
     with tempfile.TemporaryDirectory(prefix="cntk-", dir=home / "work" if plain else None) as name:
         yield Path(name)
 

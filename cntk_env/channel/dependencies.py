@@ -13,7 +13,7 @@ from cntk_env.catalog import Variant
 from cntk_env.channel.store import Store
 from cntk_env.state import toolchain
 from cntk_env.state.home import LockedHome
-from cntk_env.system import files, require_linux
+from cntk_env.system import files
 from cntk_env.system.progress import step
 
 FOLDER, FORMAT = "dependencies", 1
@@ -54,9 +54,6 @@ def gather(home: LockedHome) -> None:
     lacking = [wanted[key] for key in wanted if key not in done]
     if marker.exists() and not lacking:
         return
-    require_linux(
-        "completing this channel", "Run `cntk-env channel build` there, and copy it again"
-    )
     sets = {platform: [s for p, s in lacking if p == platform] for platform, _ in lacking}
     job = {"channel": str(store.path), "folder": str(marker.parent), "requirements": sets}
     files.write_json(home / "work/dependencies.json", job)

@@ -6,10 +6,11 @@ this module renders the recipes too, and a test holds its answers equal to conda
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ import jinja2
 from cntk_env import __version__, catalog
 from cntk_env.catalog import Variant
 from cntk_env.catalog.records import Source, WindowsEntry
-from cntk_env.system import LINUX_64, WIN_64
+from cntk_env.system import LINUX_64, WIN_64, host
 
 # The recipes whose folder is not named after the package.
 FOLDERS = {f"cntk-{device}-stack": "cntk-stack" for device in catalog.DEVICES}
@@ -60,7 +61,7 @@ def build_config() -> dict[str, list[str]]:
 def tree(folder: Path) -> Iterator[Path]:
     """Lists the files of a source in a fixed order. The tool's do not include the inputs."""
     is_top = folder == catalog.INPUTS  # in a clone, other folders stand beside ours
-    for path in sorted(map(folder.joinpath, catalog.INPUT_NAMES) if is_top else folder.iterdir()):
+    for path in map(folder.joinpath, sorted(catalog.INPUT_NAMES if is_top else os.listdir(folder))):
         if path.is_file():
             yield path
         elif path.name != "__pycache__" and path != catalog.PACKAGE / "inputs":
@@ -79,7 +80,7 @@ def copy_tree(folder: Path, destination: Path) -> None:
 def _digest(folder: Path) -> bytes:
     digest = hashlib.sha256()
     for path in tree(folder):
-        digest.update(f"{path.relative_to(folder)}\0".encode() + path.read_bytes())
+        digest.update(f"{path.relative_to(folder).as_posix()}\0".encode() + path.read_bytes())
     return digest.digest()
 
 
@@ -118,17 +119,19 @@ def _render(name: str, folder: str, variant: Variant) -> Target:
         return f"{values[kind]}_linux-64 {values[kind + '_version']}.*"
 
     # The three functions are conda-build's, as far as the recipes use them.
-    text = _template(folder, variant.platform).render(
+    render = partial(
+        _template(folder, variant.platform).render,
         values | {name: name for name in OWN_SOURCES},
         load_file_data=lambda *_, **__: catalog.document(),
         compiler=lambda language: tool(language + "_compiler"),
         stdlib=lambda language: tool(language + "_stdlib"),
     )
-    meta: dict[str, Any] = catalog.parse_yaml(text)
-    if "noarch" in meta["build"] and variant.platform != LINUX_64:  # one build serves both
-        return _render(name, folder, replace(variant, platform=LINUX_64))
+    meta: dict[str, Any] = catalog.parse_yaml(render(build_platform=host.PLATFORM))
+    if "noarch" in meta["build"] and variant.platform != host.PLATFORM:  # one build serves both
+        return _render(name, folder, replace(variant, platform=host.PLATFORM))
 
-    digest = hashlib.sha256(text.encode() + _digest(catalog.RECIPES / folder))
+    # The key is the same on either system, so that a channel can be taken from one to the other.
+    digest = hashlib.sha256(render(build_platform=LINUX_64).encode() + _digest(catalog.RECIPES / folder))
     sources = []
     for source in meta.get("source", []):
         if "path" in source:
@@ -156,7 +159,7 @@ def stage(target: Target, folder: Path) -> None:
     copy_tree(catalog.RECIPES / target.folder, folder)
     meta = folder / "meta.yaml"
     written_out = json.dumps(catalog.document()).replace("}, ", "},\n")
-    meta.write_text(meta.read_text("utf-8").replace(LOAD_CATALOG, written_out))
+    meta.write_text(meta.read_text("utf-8").replace(LOAD_CATALOG, written_out), "utf-8")
 
 
 def plan(wanted: Iterable[tuple[str, Variant]]) -> dict[Target, set[Target]]:

@@ -15,7 +15,7 @@ class Step:
 
     @property
     def requirements(self) -> list[list[str]]:
-        """Lists the sets of Linux packages to fetch."""
+        """Lists the sets of packages to fetch for the system that builds."""
         to_build, to_host, to_run = self.target.requirement_sets
         if self.target.platform != LINUX_64:
             return [to_build]

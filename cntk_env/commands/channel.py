@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
     building = actions.add_parser("build", help="build the packages that the channel lacks")
     options.add_variants(building)
-    text = "linux-64, the default, or win-64"
+    text = "linux-64 or win-64; default: this system"
     building.add_argument("--platform", metavar="SUBDIR", nargs="+", action="extend", help=text)
     building.add_argument("--build-tools", action="store_true", help="also cntk-build-stack")
     actions.add_parser("path", help="print the channel's folder")
@@ -46,7 +46,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _use(home: Home, place: str | None) -> None:
-    require_linux("`channel use`", "On Windows, copy the channel's folder")
     with home.locked() as locked:
         if place is None:
             (home / colleague.SETTING).unlink(missing_ok=True)
@@ -56,15 +55,16 @@ def _use(home: Home, place: str | None) -> None:
 
 
 def _build(home: Home, args: argparse.Namespace) -> None:
-    require_linux("`channel build`", "With --platform win-64 it builds for Windows there")
     platforms = args.platform or [host.PLATFORM]
+    if LINUX_64 in platforms:
+        require_linux("building for linux-64")
     variants = [variant for platform in platforms for variant in options.variants(args, platform)]
     if args.build_tools and LINUX_64 not in platforms:
         raise UsageError("--build-tools is for linux-64 only")
     wanted = [(name, variant) for variant in variants for name in variant.packages(full=True)]
     if args.build_tools or args.all:
         wanted += [("cntk-build-stack", v) for v in variants if v.platform == LINUX_64]
-    # The plugin is noarch: the Linux build serves Windows too.
+    # The plugin is noarch: one build serves both systems.
     usual = Variant(catalog.default("release"), catalog.default("python"), "cpu")
     with home.locked() as locked:
         built = build(locked, [*wanted, ("conda-cntk", usual)])

@@ -53,6 +53,8 @@ def _activation(home: Home, environment: Environment, name: str | None) -> str:
             ["shell.bash", "hook"] if client.name == "conda" else ["shell", "hook", "-s", "bash"]
         )
         return f'eval "$({host.quote(*client.command, *words)})" && {line}'
+    if os.name == "nt":
+        return host.quote(home / "toolchain/condabin/conda.bat", "activate", name or prefix)
     hook = host.quote(".", home / "toolchain/etc/profile.d/conda.sh")
     return f"{hook} && {host.quote('conda', 'activate', name or prefix)}"
 

@@ -10,7 +10,7 @@ from cntk_env.errors import CntkEnvError
 from cntk_env.models import exporting, kinds, old_files, signature, summary, tools, wire
 from cntk_env.models.network import Network
 from cntk_env.state.home import Home
-from cntk_env.system import LINUX_64, host, require_linux
+from cntk_env.system import host
 from cntk_env.system.progress import say
 
 GAINS = {
@@ -61,9 +61,8 @@ def _summarise(file: kinds.ModelFile, args: argparse.Namespace) -> dict[str, Any
             raise CntkEnvError(f"the graph in {file.path} is damaged") from None
     network = None if file.kind == "v1" else old_files.mended(Network(file.entries))
     # Loading a Python layer would import its module.
-    if network and (network.python_layers() or host.PLATFORM != LINUX_64):
+    if network and network.python_layers():
         return summary.of_network(network)
-    require_linux("reading the V1 format")
     environment = tools.existing_cntk(args.name, args.prefix)
     if network and not environment:
         say("The outputs' shapes are left out: only CNTK knows them, and none is installed yet.")

@@ -16,7 +16,6 @@ from cntk_env.system.progress import say
 from cntk_env.system.protocol import Command
 
 INSIDE = catalog.PACKAGE / "inside"
-TRASH = ".cntk-env-trash"
 # One of these is present from before the first package is installed until after the last.
 UNFINISHED, UNFINISHED_VENV = "conda-meta/cntk-env-unfinished", "etc/cntk/unfinished"
 COPY_MARK = ".cntk-env-draft"  # in a copy that an upgrade works on, it names the real place
@@ -176,7 +175,7 @@ class Environment(Contents, ABC):
 
         # The records go last, so that an interrupted removal can be run again.
         walk = sorted(trees.walk(prefix), key=lambda entry: entry[0] == prefix / "conda-meta")
-        kept, trash = [], prefix.parent / TRASH
+        kept, trash = [], prefix.parent / trees.TRASH
         for folder, entries in walk:
             for path in set(entries) - {prefix / LOCK}:
                 if is_installed(path) and path not in mounts:

@@ -92,7 +92,8 @@ def create(
     client.install(prefix, specs, home.new_log("create"), [(home / "channel").as_uri()])
     if pip_specs:
         with step("Adding the tutorials' packages with pip"):
-            clients.run_pip(home, prefix, ["install", *pip_specs])
+            # The last releases for an old Python often have no wheel, and Windows has no compiler.
+            clients.run_pip(home, prefix, ["install", "--prefer-binary", *pip_specs])
     registry.set_registered(prefix, True)
     (prefix / UNFINISHED).unlink()
     return CondaEnvironment(prefix)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from cntk_env.system import files, trees
+from cntk_env.system import files, host, trees
 
 INCOMING, FORMAT = "etc/cntk/incoming", 1
 PLAN = f"{INCOMING}/plan.json"
@@ -35,7 +35,7 @@ def commit(prefix: Path, new: Iterable[Path], gone: Iterable[Path]) -> None:
 def _delete(prefix: Path, name: Path) -> None:
     """A module's compiled forms go with it, and so do the folders that it leaves empty."""
     path = prefix / name
-    path.unlink(missing_ok=True)
+    host.delete(path, prefix.parent / trees.TRASH)
     if path.suffix == ".py":
         cache = path.parent / "__pycache__"
         for compiled in (path.with_suffix(".pyc"), *cache.glob(f"{path.stem}.*.pyc")):
@@ -55,8 +55,10 @@ def settle(prefix: Path) -> bool:
         for number, name in enumerate(plan["new"]):
             if os.path.lexists(waiting := prefix / INCOMING / str(number)):
                 (prefix / name).parent.mkdir(parents=True, exist_ok=True)
-                waiting.replace(prefix / name)
+                host.supersede(waiting, prefix / name, prefix.parent / trees.TRASH)
         for name in plan["gone"]:
             _delete(prefix, Path(name))
     trees.delete(prefix / INCOMING)
+    if is_committed:
+        trees.delete(prefix.parent / trees.TRASH)
     return is_committed

@@ -58,7 +58,7 @@ class Conda(Installer):
         wanted = [(name, variant) for name in sorted(names)]
         build(home, wanted)
         newest = filter(None, map(store.current, recipes.plan(wanted)))
-        added = lacking(environment, [*variant.python_entry.full] if full else [])
+        added = lacking(environment, variant.specs_of_full if full else [])
         pins = {"=".join(file.stem.rsplit("-", 2)) for file in newest} | set(added)
         if pins <= set(environment.pins):
             return None

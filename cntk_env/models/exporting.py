@@ -13,7 +13,7 @@ from cntk_env.errors import CntkEnvError, UsageError
 from cntk_env.models import kinds, old_files, pruning, tools
 from cntk_env.models.network import Network
 from cntk_env.state.home import Home
-from cntk_env.system import files, process, require_linux
+from cntk_env.system import files, process
 
 CONVERTER = catalog.PACKAGE / "models/convert/__main__.py"
 # 17 is the last that onnx2torch reads whole. From 22 on, onnxruntime lacks some that we need.
@@ -57,7 +57,7 @@ def _check(file: kinds.ModelFile, request: Request) -> None:
 
 
 def _convert(libraries: Path, folder: Path, variables: dict[str, str]) -> Any:
-    command: list[str | Path] = [Home.locate() / "toolchain/bin/python", "-I", CONVERTER]
+    command: list[str | Path] = [Home.locate().toolchain_python, "-I", CONVERTER]
     child = subprocess.Popen([*command, libraries, folder], env=variables, stdin=subprocess.DEVNULL)
     try:
         status = child.wait()
@@ -75,7 +75,6 @@ def _convert(libraries: Path, folder: Path, variables: dict[str, str]) -> Any:
 
 def export(file: kinds.ModelFile, request: Request, name: str | None, prefix: Path | None) -> Any:
     """The name or prefix is that of the environment whose CNTK is asked."""
-    require_linux("`model export`")
     _check(file, request)
     # It is beside the result, which can thus be moved into place when it has been proved.
     with (

@@ -7,7 +7,7 @@ from typing import Any
 from cntk_env.errors import CntkEnvError
 from cntk_env.models import dictionary, kinds, old_files
 from cntk_env.models.network import Network
-from cntk_env.system import process
+from cntk_env.system import host, process
 
 PROGRAM = Path(__file__).parent.parent / "inside/ask_model.py"
 LIMIT = 3 * 3600
@@ -29,7 +29,7 @@ class Reference:
 
     def take(self, file: kinds.ModelFile) -> tuple[Network, str]:
         """Returns its network, and the name under which CNTK finds it."""
-        (self.folder / "given").symlink_to(file.path.absolute())
+        host.alias(file.path.absolute(), self.folder / "given")
         name, entries = "given", file.entries
         if file.kind == "v1":
             self.ask("save", name, "renewed")

@@ -61,7 +61,7 @@ def onnx_folder() -> Path:
     """Returns a folder with ONNX's libraries, for the toolchain's Python."""
     unlocked, pins = Home.locate(), catalog.pins("converter")
     folder = unlocked / "runners" / f"onnx-{hashlib.sha256(str(pins).encode()).hexdigest()[:8]}"
-    if folder.exists() and (unlocked / "toolchain/bin/python").exists():
+    if folder.exists() and unlocked.toolchain_python.exists():
         return folder
     with unlocked.locked() as home:
         toolchain.ensure(home)

@@ -43,7 +43,7 @@ def limits(
     home: Home, names: Iterable[str], python: str, day: date, pip_options: Sequence[str]
 ) -> dict[str, str]:
     """Gives each name's latest version of that day. An index that has no dates gives none."""
-    command: list[str | Path] = [home / "toolchain/bin/python", "-s", "-m", "pip", "index"]
+    command: list[str | Path] = [home.toolchain_python, "-s", "-m", "pip", "index"]
     command += ["versions", "--json", "--python-version", python]
     command += ["--abi", catalog.load().pythons[python].abi]
     command += [option for option in pip_options if option != "--require-hashes"]

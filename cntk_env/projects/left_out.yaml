@@ -5,8 +5,9 @@ our stack supplies it:
    ipykernel, enum34, mkl.*, blas, intel-openmp, icc-rt, tbb, openmpi, mpi, msmpi, cuda.*, cudnn,
    nccl, libgcc.*, libstdcxx.*, libgfortran.*, -libgcc-mutex, -openmp-mutex, libedit, sqlite]
 it is only for Windows:
-  [pywin32.*, pypiwin32, pywinpty, winpty, wincertstore, win-inet-pton, win-unicode-console, vc,
-   vc14-runtime, vs20\d\d-runtime, ucrt, m2w64-.*, m2-.*, msys2-.*, menuinst, comtypes,
-   console-shortcut, powershell-shortcut]
+  [pywin32.*, pypiwin32, pywinpty, winpty, wincertstore, win-inet-pton, win-unicode-console, comtypes]
+it is part of conda's own set-up on Windows:
+  [vc, vc14-runtime, vs20\d\d-runtime, ucrt, m2w64-.*, m2-.*, msys2-.*, menuinst, console-shortcut,
+   powershell-shortcut]
 it belongs to a base environment:
   [anaconda.*, -anaconda-depends, conda(-.*)?, navigator-updater]

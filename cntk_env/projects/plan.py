@@ -15,6 +15,7 @@ from cntk_env.catalog import Variant
 from cntk_env.projects import dating, folder, well_known
 from cntk_env.projects.reading import WINDOWS_WHEEL, Project, Wish, ask_worker
 from cntk_env.state.home import Home
+from cntk_env.system import WIN_64, host
 
 USUAL_CHANNELS = ("defaults", "conda-forge", "anaconda", "nodefaults", "ourchannel", "")
 NUMERIC = ("numpy", "scipy")  # CNTK needs them, and a project may have its say
@@ -37,7 +38,10 @@ def wants_keras(project: Project) -> bool:
 
 @cache
 def _reasons_to_leave_out() -> dict[str, list[str]]:
-    return dict(catalog.read_yaml(Path(__file__).with_name("left_out.yaml")))
+    reasons = dict(catalog.read_yaml(Path(__file__).with_name("left_out.yaml")))
+    if host.PLATFORM == WIN_64:
+        del reasons["it is only for Windows"]
+    return reasons
 
 
 def _why_left_out(wish: Wish, supplied: dict[str, str]) -> str | None:
@@ -63,8 +67,8 @@ def _not_from_elsewhere(wish: Wish, why: str) -> str:
     return f"left out {wish.text}: {why}. If PyPI's {wish.name} is the same, add it with pip"
 
 
-def _for_linux(wish: Wish, changes: list[str]) -> Wish:
-    """Gives the line under which PyPI has that package for Linux today."""
+def _as_of_today(wish: Wish, changes: list[str]) -> Wish:
+    """Gives the line under which PyPI has that package today."""
     if wish.build == "pypi_0":
         wish = _for_pip(wish)
     if wish.kind == "conda" or _why_left_out(wish, {}):
@@ -75,7 +79,7 @@ def _for_linux(wish: Wish, changes: list[str]) -> Wish:
         changes.append(f"took {name} for {wish.text}: that is its name on PyPI")
         return Wish(name, wish.kind, name)
     if WINDOWS_WHEEL.fullmatch(wish.text):
-        changes.append(f"took {wish.name}{wish.version} for Linux, in place of {wish.text}")
+        changes.append(f"took {wish.name}{wish.version} from PyPI, in place of {wish.text}")
         return replace(wish, text=wish.name + wish.version, hashes=())
     return wish
 
@@ -134,7 +138,7 @@ def make(home: Home, project: Project, variant: Variant, stack: list[str]) -> Pl
     when = f"took the dependencies of {plan.day}"
     moved = f", the nearest day to {project.day} that suits Python {variant.python}"
     plan.changes.append(f"{when}{moved * (plan.day != project.day)} ({project.source_of_day})")
-    wishes = [_for_linux(x, plan.changes) for x in project.wishes if x.applies_to(variant.python)]
+    wishes = [_as_of_today(x, plan.changes) for x in project.wishes if x.applies_to(variant.python)]
     fitted = _fit(home, project, variant, stack, wishes, plan.day)
     supplied = {str(canonicalize_name(name)): x for name, x in fitted["supplied"].items()}
     if "cntk-keras" in stack:

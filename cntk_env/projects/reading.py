@@ -46,7 +46,7 @@ class Wish:
         return bool(self.name) and not re.search(r"[@/\\]|\.whl", self.text.partition(";")[0])
 
     def applies_to(self, python: str) -> bool:
-        """Evaluates the line's marker, as on Linux."""
+        """Evaluates the line's marker, for that Python on this system."""
         facts = {"python_version": python, "python_full_version": f"{python}.9"}
         try:
             return Marker(self.text.partition(";")[2]).evaluate(facts)

@@ -58,7 +58,7 @@ class Client:
         # A file that was changed in place is a hard link, and so is changed in the cache too.
         with tempfile.TemporaryDirectory(dir=log.parent.parent) as cache:
             listing = Path(cache, "explicit.txt")
-            listing.write_text("\n".join(["@EXPLICIT", *urls, ""]))
+            listing.write_text("\n".join(["@EXPLICIT", *urls, ""]), "utf-8")
             command = [*self.command, "install", "-y", "-p", prefix, "--copy", "--file", listing]
             env = child_environment(
                 **{**self.settings, **host.CLIENT_SETTINGS, "CONDA_PKGS_DIRS": cache}
@@ -96,7 +96,7 @@ def users_client(home: Home) -> Client | None:
 
 
 def embedded_client(home: Home) -> Client:
-    command = (home / "toolchain/bin/python", "-s", "-m", "conda")
+    command = (home.toolchain_python, "-X", "utf8", "-s", "-m", "conda")
     return Client("conda", command, {"CONDA_PKGS_DIRS": str(home / "pkgs")}, embedded=True)
 
 

@@ -30,6 +30,10 @@ class Home:
     def __truediv__(self, name: str) -> Path:
         return self.path / name
 
+    @property
+    def toolchain_python(self) -> Path:
+        return host.python_in(self / "toolchain")
+
     def claim(self) -> "Home":
         """This precedes any write: the folders here get emptied, so they have to be ours."""
         marker = self / "cntk-env.json"

@@ -10,7 +10,7 @@ from cntk_env import catalog
 from cntk_env.errors import CntkEnvError
 from cntk_env.state import clients
 from cntk_env.state.home import LockedHome
-from cntk_env.system import LINUX_64, files, host, process, trees
+from cntk_env.system import WIN_64, files, host, process, trees
 from cntk_env.system.progress import step
 from cntk_env.system.protocol import Command
 
@@ -22,14 +22,12 @@ NO_CLIENT = "found no conda, mamba or micromamba; put one of them on PATH"
 
 def ensure(home: LockedHome) -> None:
     """Leaves the toolchain whole, whatever became of the last run."""
-    if host.PLATFORM != LINUX_64:
-        raise CntkEnvError(NO_CLIENT)
     # conda writes this record last, yet would take a folder without it for a whole package.
     for folder in (home / "pkgs").glob("*-*-*"):
         if folder.is_dir() and not (folder / "info/repodata_record.json").exists():
             trees.delete(folder)
 
-    prefix, specs = home / "toolchain", catalog.pins("toolchain")
+    prefix, specs = home / "toolchain", catalog.pins(f"toolchain for {host.PLATFORM}")
     stamp = prefix / "conda-meta/cntk-env-toolchain"
     if stamp.exists() and files.read_json(stamp) == specs:
         (cache,) = catalog.read_yaml(prefix / ".condarc")["pkgs_dirs"][-1:]
@@ -45,6 +43,8 @@ def ensure(home: LockedHome) -> None:
             client.unlisted().install(prefix, specs, log, options=options)
         else:
             _bootstrap(home, specs, log)
+        if host.PLATFORM == WIN_64:
+            _add_conda_build(home, log)
     folders = {"envs_dirs": [str(home / "envs")], "pkgs_dirs": [str(home / "pkgs")]}
     files.write_json(prefix / ".condarc", {"channels": ["conda-forge"], **folders})
     files.write_json(stamp, specs)
@@ -61,6 +61,15 @@ def _bootstrap(home: LockedHome, specs: list[str], log: Path) -> None:
         trees.delete(cache)
 
 
+def _add_conda_build(home: LockedHome, log: Path) -> None:
+    """conda-forge's package for Windows would bring MSYS2, LIEF and more, which no recipe uses."""
+    pip = ["-m", "pip", "install", "--no-deps", "--only-binary", ":all:", "--no-cache-dir"]
+    run(home, [*pip, *catalog.pins("toolchain from PyPI")], log, "install py-rattler")
+    source = catalog.load().sources["conda_build"]
+    worker: list[str | Path] = [WORKERS / "add_package.py", source.file, source.sha256]
+    run(home, [*worker, home / "work"], log, "install conda-build")
+
+
 def client(home: LockedHome) -> clients.Client:
     """Returns the user's client, or else the embedded conda."""
     if found := clients.users_client(home):
@@ -71,11 +80,11 @@ def client(home: LockedHome) -> clients.Client:
 
 def run(home: LockedHome, arguments: Command, log: Path, what: str) -> None:
     """Runs the toolchain's Python, out of reach of whatever environment is active."""
-    bin_folder = home / "toolchain" / "bin"
-    inherited = clients.child_environment(PYTHONNOUSERSITE="1")
+    folders = [str(home / "toolchain" / folder) for folder in host.PROGRAM_FOLDERS]
+    inherited = clients.child_environment(PYTHONNOUSERSITE="1", PYTHONUTF8="1")
     env = {name: value for name, value in inherited.items() if not USERS_SETTING.match(name)}
     env.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile all of conda
-    env["PATH"] = os.pathsep.join([str(bin_folder), os.environ.get("PATH", os.defpath)])
+    env["PATH"] = os.pathsep.join([*folders, os.environ.get("PATH", os.defpath)])
     env["CONDA_PKGS_DIRS"] = str(home / "pkgs")
     env |= {"CONDA_LOCAL_REPODATA_TTL": "3600", "CONDA_REGISTER_ENVS": "false"}
-    process.run_logged([bin_folder / "python", *arguments], log, what, env)
+    process.run_logged([home.toolchain_python, *arguments], log, what, env)

@@ -14,6 +14,6 @@ LINUX_64, WIN_64 = "linux-64", "win-64"  # conda's names
 host: Host = _this_system
 
 
-def require_linux(what: str, advice: str = "") -> None:
+def require_linux(what: str) -> None:
     if host.PLATFORM != LINUX_64:
-        raise CntkEnvError(f"{what} needs Linux or WSL2" + (f". {advice}" if advice else ""))
+        raise CntkEnvError(f"{what} needs Linux or WSL2")

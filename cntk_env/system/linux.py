@@ -69,7 +69,15 @@ def is_plain_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def delete(path: Path, trash: Path) -> None:
-    path.unlink()
+    path.unlink(missing_ok=True)
+
+
+def supersede(new: Path, path: Path, trash: Path) -> None:
+    new.replace(path)
+
+
+def alias(file: Path, name: Path) -> None:
+    name.symlink_to(file)
 
 
 def passing(descriptors: Sequence[int]) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from cntk_env.system import host
 
+TRASH = ".cntk-env-trash"
+
 
 def mounts_in(folder: Path) -> set[Path]:
     """Lists the mount points at or below the folder, spelled as the folder is."""
@@ -44,7 +46,7 @@ def delete(top: Path) -> None:
     for folder, entries in walk(top):
         make_writable(folder)
         for path in set(entries) - mounts:
-            path.unlink(missing_ok=True)
+            host.delete(path, top.parent / TRASH)
         with suppress(OSError):  # not empty
             folder.rmdir()
 

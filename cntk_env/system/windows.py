@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import shutil
 import stat
 import subprocess
 import sys
@@ -104,10 +105,23 @@ def replace(draft: Path, path: Path) -> None:
 def delete(path: Path, trash: Path) -> None:
     """Windows can only move a running program, or any hard link to it in another environment."""
     try:
-        path.unlink()
+        path.unlink(missing_ok=True)
     except PermissionError:
         trash.mkdir(exist_ok=True)
         path.rename(trash / uuid.uuid4().hex)
+
+
+def supersede(new: Path, path: Path, trash: Path) -> None:
+    try:
+        new.replace(path)
+    except PermissionError:
+        delete(path, trash)
+        new.replace(path)
+
+
+def alias(file: Path, name: Path) -> None:
+    """A symbolic link takes a privilege."""
+    shutil.copyfile(file, name)
 
 
 def passing(descriptors: Sequence[int]) -> dict[str, Any]:

@@ -24,7 +24,8 @@ FOLDER, RECORDS = "rehearsal", "conda-meta"
 
 def _link(source: Path, destination: Path) -> None:
     with suppress(OSError):  # it is on another file system, or is another user's
-        return os.link(source, destination, follow_symlinks=False)
+        if not source.is_symlink():
+            return os.link(source, destination)
     shutil.copy2(source, destination, follow_symlinks=False)
 
 
@@ -63,10 +64,13 @@ class Rehearsal:
         source = self.path / name
         if source.is_symlink():
             waiting.symlink_to(os.readlink(source).replace(str(self.path), str(self.prefix)))
-        elif _is_compiled(name) or bytes(self.path) not in (content := source.read_bytes()):
+            return
+        content = b"" if _is_compiled(name) else source.read_bytes()
+        corrected = relocated(content, self.path, self.prefix)
+        if corrected == content:
             _link(source, waiting)
         else:
-            waiting.write_bytes(relocated(content, self.path, self.prefix))
+            waiting.write_bytes(corrected)
             shutil.copymode(source, waiting)
 
     def _correct_hashes(self, record_file: Path, waiting: dict[Path, Path]) -> None:

@@ -18,7 +18,13 @@ def _first_line(program: bytes) -> bytes:
 
 def relocated(content: bytes, old: Path, new: Path) -> bytes:
     """The new path must not be the longer one, since a binary's strings cannot grow."""
-    before, after = bytes(old), bytes(new)
+    # On Windows, conda writes either kind of slash.
+    for before, after in {str(old): str(new), old.as_posix(): new.as_posix()}.items():
+        content = _replaced(content, os.fsencode(before), os.fsencode(after))
+    return content
+
+
+def _replaced(content: bytes, before: bytes, after: bytes) -> bytes:
     if before not in content:
         return content
     if b"\0" in content:

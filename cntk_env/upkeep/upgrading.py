@@ -7,9 +7,9 @@ from cntk_env.check import training
 from cntk_env.environments import old_copies
 from cntk_env.environments.base import Environment, is_unfinished
 from cntk_env.errors import CntkEnvError
-from cntk_env.installers.base import Change
+from cntk_env.installers.base import Change, lacking
+from cntk_env.state import clients
 from cntk_env.state.home import Home, LockedHome
-from cntk_env.system import require_linux
 from cntk_env.system.progress import say, step
 from cntk_env.upkeep.rehearsal import rehearsal_of
 
@@ -53,7 +53,6 @@ def _require_our_stack(environment: Environment) -> None:
 
 
 def upgrade(environment: Environment, full: bool = False, cuda: str | None = None) -> Environment:
-    require_linux("upgrading an environment")
     _require_our_stack(environment)
     with environment.locked(), Home.locate().locked() as home:
         environment = environments.at(environment.prefix)  # it may have changed while we waited
@@ -64,4 +63,8 @@ def upgrade(environment: Environment, full: bool = False, cuda: str | None = Non
             _apply(home, environment, change)
         else:
             say(f"{environment.prefix} is up to date.")
+        # On Windows, pip's programs name their Python in a way that no copy could be corrected for.
+        if specs := lacking(environments.at(environment.prefix), variant.pip_specs(full)):
+            with step("Adding the tutorials' packages with pip"):
+                clients.run_pip(home, environment.prefix, ["install", "--prefer-binary", *specs])
     return environments.at(environment.prefix)

@@ -22,7 +22,8 @@ from conda.base.context import context, reset_context  # noqa: E402
 from conda.core.subdir_data import SubdirData  # noqa: E402
 from conda.models.channel import Channel  # noqa: E402
 
-NATIVE = "linux-64"
+LINUX, WINDOWS = "linux-64", "win-64"
+NATIVE = WINDOWS if os.name == "nt" else LINUX
 # Mirrors, proxies and certificates. conda holds the first two under names with an underscore.
 KEPT = ["_channel_alias", "_custom_channels", "channel_settings", "offline", "proxy_servers"]
 KEPT += ["ssl_verify", "client_ssl_cert", "client_ssl_cert_key", "remote_max_retries"]
@@ -63,7 +64,7 @@ class Solver:
         detected = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
         virtual = [package.into_generic() for package in detected]
         priority = rattler.ChannelPriority.Strict
-        if platform != NATIVE:
+        if platform == WINDOWS:
             windows: Any = rattler.PackageName("__win"), rattler.Version("10"), "0"
             virtual = [rattler.GenericVirtualPackage(*windows)]
             priority = rattler.ChannelPriority.Disabled  # our Python 2.7 would hide the others
@@ -94,7 +95,7 @@ def solve(
 
 def add_to_index(packages: Iterable[dict[str, Any]], folder: Path) -> None:
     """Lists conda-forge's own records. conda-index would lose the corrections that they hold."""
-    for subdir in (NATIVE, "win-64", "noarch"):
+    for subdir in (LINUX, WINDOWS, "noarch"):
         path = folder / subdir / "repodata.json"
         empty = {"info": {"subdir": subdir}, "packages": {}, "packages.conda": {}}
         index: Any = json.loads(path.read_text()) if path.exists() else empty

@@ -7,6 +7,8 @@ before the rest of conda is imported.
 
 import os
 import re
+import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
@@ -67,6 +69,23 @@ def share_the_cache() -> None:
     # then lock a new file, and take what the second is unpacking for a damaged package.
     _replace(config, "get_conda_operation_locks", lambda *_: [])
     _around(render, "get_upstream_pins", locked)  # reading run_exports may unpack a package
+
+
+def run_scripts_without_cmd() -> None:
+    """Needed on Windows, where it would look for Visual Studio, and give paths to cmd unquoted.
+
+    A recipe's Python script runs as its `script` or its build.sh has it run on Linux.
+    """
+    from conda_build import environ, windows
+
+    def build(metadata: Any, *_: Any, **__: Any) -> None:
+        given = environ.get_dict(m=metadata) | {"PYTHONPATH": "shared"}
+        variables = os.environ | {name.upper(): str(value) for name, value in given.items()}
+        [script] = Path(metadata.path).glob("build*.py")
+        command = [sys.executable, str(script)]
+        subprocess.run(command, cwd=metadata.config.work_dir, env=variables, check=True)
+
+    _replace(windows, "build", build)
 
 
 def _extract(archive: str, patterns: list[str]) -> None:
@@ -155,7 +174,8 @@ def _skip_the_linking_report() -> None:
 
 def take_shortcuts() -> None:
     """Spares conda-build work that changes nothing in our packages."""
-    _activate_in_the_shell()
+    if os.name != "nt":
+        _activate_in_the_shell()
     _read_run_exports_from_the_cache()
     _search_before_replacing()
     _skip_the_linking_report()

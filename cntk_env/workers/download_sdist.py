@@ -5,9 +5,10 @@ metadata_only goes first on the path, and its `setuptools` answers from the arch
 """
 
 import os
+import subprocess
 import sys
 
 if __name__ == "__main__":
     os.environ["PYTHONPATH"] = os.path.join(os.path.dirname(__file__), "metadata_only")
     options = ["--no-binary", ":all:", "--no-build-isolation", *sys.argv[1:]]
-    os.execv(sys.executable, [sys.executable, "-m", "pip", "download", *options])
+    sys.exit(subprocess.call([sys.executable, "-m", "pip", "download", *options]))

@@ -11,7 +11,7 @@ def fetch(what: str, copy: Path) -> None:
     conda_forge.keep_only_the_way_to_conda_forge(copy.parent)
     if not what.startswith("https:"):
         subdir, _, name = what.rpartition("/")
-        what = conda_forge.address(subdir or conda_forge.NATIVE, name)
+        what = conda_forge.address(subdir or conda_forge.LINUX, name)
     download(what, str(copy))
 
 

@@ -4,7 +4,7 @@ conda-build reads the whole of conda-forge's index for each of its solves, which
 minute and gigabytes of memory. So the recipe's requirements are first solved from the index file
 without loading it, and conda-build is then shown a conda-forge that holds only the answers.
 
-A Windows package cannot run here, so its test is only packaged with it.
+A Windows package's test is only packaged with it, on either system.
 """
 
 import json
@@ -32,9 +32,10 @@ def mirror(packages: list[dict[str, Any]], folder: Path) -> None:
     with conda_patches.cache_lock():
         ProgressiveFetchExtract(records).execute()
     conda_forge.add_to_index(packages, folder)
+    link: Any = shutil.copyfile if os.name == "nt" else os.symlink  # that takes a privilege there
     for package in packages:
         cached = Path(os.environ["CONDA_PKGS_DIRS"], package["fn"])
-        (folder / package["subdir"] / package["fn"]).symlink_to(cached)
+        link(cached, folder / package["subdir"] / package["fn"])
 
 
 def publish(croot: Path, channel: Path) -> None:
@@ -55,6 +56,7 @@ def build(job_file: Path) -> None:
     conda_forge.keep_only_the_way_to_conda_forge(work)
     conda_patches.share_the_cache()
     conda_patches.take_shortcuts()
+    conda_patches.run_scripts_without_cmd()
     conda_patches.unpack_only(job["unpack"])
     packages = conda_forge.solve(job["native_requirements"], channel)
     packages += conda_forge.solve(job["foreign_requirements"], None, job["platform"])
@@ -70,7 +72,7 @@ def build(job_file: Path) -> None:
         "safety_checks": "disabled",
     }
     # From here on nothing needs the network, and so nothing may read the user's files.
-    os.environ.update(HOME=str(work), XDG_CONFIG_HOME=str(work))
+    os.environ.update(HOME=str(work), USERPROFILE=str(work), XDG_CONFIG_HOME=str(work))
     del os.environ["CONDA_LOCAL_REPODATA_TTL"]
     conda_forge.use_settings(work, settings)
     options = ["--exclusive-config-file", str(work / "variant.yaml"), "--croot", "croot"]
@@ -78,8 +80,9 @@ def build(job_file: Path) -> None:
     # The default level takes twelve times as long, for a channel that stays on this disk.
     options += ["--package-format", "conda", "--zstd-compression-level", "1"]
     options += ["--no-anaconda-upload"]
+    options += ["--no-build-id"] * (os.name == "nt")  # a path there has at most 260 characters
     if job["build"]:
-        is_tested = job["finish"] and job["platform"] == conda_forge.NATIVE
+        is_tested = job["finish"] and job["platform"] == conda_forge.LINUX
         execute([str(work / "recipe"), *options, *([] if is_tested else ["--no-test"])])
     else:
         execute([*map(str, work.glob("croot/*/*.conda")), "--test", *options])

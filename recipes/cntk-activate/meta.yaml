@@ -7,10 +7,13 @@ source:
     folder: inside
   - path: "{{ inputs_source }}/runtime/activation"
     folder: activation
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 # The Windows stacks ask for their build by its name, since they also see the noarch one.
 build:
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: h{{ build_key }}_r{{ build_number }}  # [linux]
   string: win_h{{ build_key }}_r{{ build_number }}  # [win]
   noarch: generic  # [linux]

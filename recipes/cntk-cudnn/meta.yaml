@@ -14,17 +14,16 @@ source:
   - url: "{{ source_cache }}/{{ catalog.sources.nvidia_licence.file }}"
     sha256: {{ catalog.sources.nvidia_licence.sha256 }}
     folder: licence
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: cntk{{ cntk_release | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
   # NVIDIA allows its libraries to be passed on only unmodified.
   binary_relocation: false
   detect_binary_files_with_prefix: false
-  script:
-    - install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/libcudnn.so.7  # [linux]
-    - install -D -t "$PREFIX/Library/lib/cntk/deps" wheel/cntk/libs/cudnn64_7.dll  # [win]
-    - install -D -m 644 -t "$PREFIX/share/licenses/cntk-cudnn" licence/*.dist-info/License.txt "$RECIPE_DIR/NOTICE"
 
 requirements:
   run:

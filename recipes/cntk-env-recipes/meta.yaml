@@ -6,14 +6,14 @@ package:
 source:
   - path: "{{ inputs_source }}"
     folder: inputs
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: h{{ build_key }}_r{{ build_number }}
   noarch: generic
-  script:
-    - mkdir -p "$PREFIX/share/cntk"
-    - cp -r inputs/{conda_build_config.yaml,recipes,runtime} "$PREFIX/share/cntk"
 
 test:
   commands:

@@ -20,7 +20,7 @@ build:
   script:
     - '"$BUILD_PREFIX/bin/python" "$RECIPE_DIR/bundle.py"'  # [linux]
     - install -D -t "$PREFIX/bin" "$RECIPE_DIR/cntk-env"  # [linux]
-    - '"$BUILD_PREFIX/bin/python" "$RECIPE_DIR/bundle_windows.py"'  # [win]
+    - '"$SYS_PYTHON" "$RECIPE_DIR/build_windows.py"'  # [win]
 
 # It requires no Python: the tool must work beside Python 2.7, and when the environment is broken.
 # py-rattler is left out for its size. It only installs conda, which whoever has this package has.

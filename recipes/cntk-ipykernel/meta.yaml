@@ -11,10 +11,13 @@ source:
     sha256: {{ wheel.sha256 }}
     folder: wheels/{{ wheel.file.split("-")[0] }}
 {% endfor %}
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   skip: true  # [linux]
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: py{{ python | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
   binary_relocation: false
   detect_binary_files_with_prefix: false

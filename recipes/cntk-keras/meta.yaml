@@ -11,33 +11,21 @@ source:
   - url: "{{ source_cache }}/{{ catalog.sources[name].file }}"
     sha256: {{ catalog.sources[name].sha256 }}
     folder: {{ name }}
-{% if name == "keras" %}
-    patches:
-      - cntk-backend.patch
-      - mends.patch
-      - numpy-and-scikit-learn.patch
-{% if is_current %}
-      - current-python.patch
-{% endif %}
-{% elif name == "keras_preprocessing" and is_current %}
-    patches:
-      - sequences.patch
-{% endif %}
 {% endfor %}
   - path: "{{ inputs_source }}/runtime/keras"
     folder: cntk_mends
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: py{{ python | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
+  script_env:
+    - PYTHON_VERSION={{ python }}
+    - PATCHES=cntk-backend mends numpy-and-scikit-learn{{ " current-python sequences" if is_current else "" }}
   skip_compile_pyc:  # [win]
     - "*.py"  # [win]
-  script:
-    - site=$SP_DIR  # [linux]
-    - site=$PREFIX/Lib/site-packages  # [win]
-    - mkdir -p "$site"
-    - cp -r keras*/[kK]eras* "$site"
-    - cp -r cntk_mends "$site/keras"
 
 requirements:
   host:

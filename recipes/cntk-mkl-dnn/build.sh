@@ -1,12 +1,10 @@
 #!/bin/bash
 # shellcheck disable=SC2154 # conda-build exports the variant
 set -euo pipefail
+[ "$target_platform" != win-64 ] || PYTHONPATH=shared exec "$SYS_PYTHON" "$RECIPE_DIR/build_windows.py"
+
 notices=$PREFIX/share/licenses/cntk-mkl-dnn
 install -D -m 644 -t "$notices" licence/*.dist-info/LICENSE.txt
-if [ "$target_platform" = win-64 ]; then
-  install -D -t "$PREFIX/Library/lib/cntk/deps" wheel/cntk/libs/{mklml,libiomp5md}.dll
-  exit
-fi
 install -D -t "$PREFIX/lib/cntk/deps" wheel/cntk/libs/{libmklml_intel.so,libiomp5.so}
 
 # oneDNN gets a soname of its own, and CNTK's OpenMP runtime: a second one would compete with that.

@@ -13,8 +13,10 @@ source:
   - url: "{{ source_cache }}/{{ catalog.sources.mkl_include.file }}"
     sha256: {{ catalog.sources.mkl_include.sha256 }}
     folder: licence
-  - path: "{{ inputs_source }}/runtime/native/onednn"
-    folder: onednn
+  - path: "{{ inputs_source }}/runtime/native/onednn"  # [linux]
+    folder: onednn  # [linux]
+  - path: "{{ inputs_source }}/recipes/shared"  # [win]
+    folder: shared  # [win]
 
 build:
   number: {{ build_number }}

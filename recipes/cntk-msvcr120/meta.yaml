@@ -1,21 +1,24 @@
+{% set catalog = load_file_data("../catalog.yaml", from_recipe_dir=True) %}
+{% set zig = catalog.sources["zig_" ~ build_platform] %}
+
 package:
   name: cntk-msvcr120
   version: "1"
 
+source:
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
+  - url: "{{ source_cache }}/{{ zig.file }}"
+    sha256: {{ zig.sha256 }}
+    folder: zig
+
 build:
   skip: true  # [linux]
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: h{{ build_key }}_r{{ build_number }}
   binary_relocation: false
   detect_binary_files_with_prefix: false
-  script:
-    - mkdir -p "$PREFIX/Library/lib/cntk/fallback"
-    - x86_64-w64-mingw32-as "$RECIPE_DIR/nothing.s" -o nothing.o
-    - x86_64-w64-mingw32-ld --shared -s -e 0 --no-insert-timestamp nothing.o "$RECIPE_DIR/msvcr120.def" -o "$PREFIX/Library/lib/cntk/fallback/msvcr120.dll"
-
-requirements:
-  build:
-    - binutils_impl_win-64
 
 test:
   requires:
@@ -28,3 +31,8 @@ test:
 about:
   license: MIT
   summary: Stands in for the VC++ 2013 runtime, as far as mklml.dll uses it
+
+extra:
+  unpack:
+    zig:
+      - ziglang/zig*

@@ -1,15 +1,12 @@
 #!/bin/bash
 # shellcheck disable=SC2154 # conda-build exports the variant
 set -euo pipefail
+[ "$target_platform" != win-64 ] || PYTHONPATH=shared exec "$SYS_PYTHON" "$RECIPE_DIR/build_windows.py"
+
 notices=$PREFIX/share/licenses/cntk-opencv
 mkdir -p "$notices"
 sed -n '1,/^\/\/M\*\//p' opencv/include/opencv2/core.hpp >"$notices/opencv.txt"
 cp libzip/info/LICENSE.txt "$notices/libzip.txt"
-
-if [ "$target_platform" = win-64 ]; then
-  install -D -t "$PREFIX/Library/lib/cntk/deps" wheel/cntk/libs/{opencv_world310,zip,zlib}.dll
-  exit
-fi
 
 deps=$PREFIX/lib/cntk/deps
 mkdir -p "$deps"

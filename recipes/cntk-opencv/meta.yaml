@@ -18,6 +18,8 @@ source:
     sha256: {{ catalog.sources[name].sha256 }}
     folder: {{ name }}
 {% endfor %}
+  - path: "{{ inputs_source }}/recipes/shared"  # [win]
+    folder: shared  # [win]
 
 build:
   number: {{ build_number }}
@@ -59,6 +61,8 @@ extra:
       - cntk/libs/libzip.so.4  # [linux]
       - cntk/libs/opencv_world310.dll  # [win]
       - cntk/libs/z*.dll  # [win]
+    libzip:  # [win]
+      - info/LICENSE.txt  # [win]
     opencv:
       - include/opencv2/core.hpp
 {% for name in ("core", "imgproc", "imgcodecs") %}

@@ -9,9 +9,12 @@ package:
 source:
   - path: "{{ tool_source }}/inside"
     folder: inside
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: {{ tag }}_h{{ build_key }}_r{{ build_number }}
 {% if python != catalog.defaults.python %}
   # With no Python named, the solver takes the one build that tracks no feature.

@@ -3,7 +3,7 @@
 {% set interpreter = catalog.pythons[python] %}
 {% set wheel = release.wheels[target_platform][interpreter.wheel] %}
 {% set own_patches = ["keep-path"] %}  # [linux]
-{% set own_patches = ["find-dlls", "softplus-in-float64"] %}  # [win]
+{% set own_patches = ["find-dlls"] %}  # [win]
 {% set patches = release.patches + own_patches + ["integer-data", "no-pip-import", "draw-with-pydot", "slice-steps", "share-rows"] + interpreter.get("patches", []) %}
 {% set requires = interpreter.requires %}  # [linux]
 {% set requires = ["numpy >=1.16,<1.20", "scipy >=1.2"] + (["enum34"] if python == "2.7" else []) %}  # [win]
@@ -22,11 +22,14 @@ source:
     folder: startup
   - path: "{{ inputs_source }}/runtime/extension"
     folder: extension
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: py{{ python | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
-  # build.sh sets the RUNPATH itself.
+  # adapt_extension.sh sets the RUNPATH itself.
   binary_relocation: false
   detect_binary_files_with_prefix: false
   ignore_run_exports:
@@ -34,6 +37,7 @@ build:
   skip_compile_pyc:  # [win]
     - "*.py"  # [win]
   script_env:
+    - PYTHON_VERSION={{ python }}
     - PATCHES={{ patches | join(" ") }}
 {% for requirement in requires if requirement.startswith("numpy") %}
     - NUMPY={{ requirement }}
@@ -41,7 +45,6 @@ build:
 
 requirements:
   build:
-    - patch
 {% if interpreter.wheel == python %}
     - binutils_impl_linux-64  # [linux]
     - sysroot_linux-64 {{ c_stdlib_version }}.*  # [linux]

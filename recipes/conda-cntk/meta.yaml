@@ -5,15 +5,14 @@ package:
 source:
   - path: "{{ inputs_source }}/runtime/conda_plugin"
     folder: conda_plugin
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: h{{ build_key }}_r{{ build_number }}
   noarch: python
-  script:
-    - cp conda_plugin/* .
-    - echo "$PKG_VERSION" >VERSION
-    - python -m pip install --no-deps --no-build-isolation .
 
 # cntk-env brings its own Python, so the plugin adds no requirement to conda's environment.
 requirements:

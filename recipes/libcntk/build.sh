@@ -1,13 +1,9 @@
 #!/bin/bash
 # shellcheck disable=SC2154 # conda-build exports the variant
 set -euo pipefail
-install -D -m 644 -t "$PREFIX/share/licenses/libcntk" "$RECIPE_DIR/LICENSE.cntk"
+[ "$target_platform" != win-64 ] || PYTHONPATH=shared exec "$SYS_PYTHON" "$RECIPE_DIR/build_windows.py"
 
-if [ "$target_platform" = win-64 ]; then
-  # The wheel's nvml.dll is left out: it is a piece of driver 385.54, and fits no other.
-  install -D -t "$PREFIX/Library/bin" wheel/cntk/libs/Cntk.*.dll
-  exit
-fi
+install -D -m 644 -t "$PREFIX/share/licenses/libcntk" "$RECIPE_DIR/LICENSE.cntk"
 
 lib=$PREFIX/lib/cntk/lib
 deps=$PREFIX/lib/cntk/deps

@@ -3,6 +3,7 @@
 {% set cuda = catalog.cudas[release.cuda] %}
 {% set has_choice = device == "gpu" and "bridges" in release and target_platform == "linux-64" %}
 {% set wheel = release.wheels[target_platform]["gpu" if device == "gpu" else "3.6"] %}
+{% set zig = catalog.sources["zig_" ~ build_platform] %}
 
 package:
   name: libcntk
@@ -14,8 +15,13 @@ source:
     folder: wheel
   - path: "{{ inputs_source }}/runtime/native"
     folder: native
-  - path: "{{ inputs_source }}/runtime/gpu_access"
-    folder: gpu_access
+  - path: "{{ inputs_source }}/runtime/gpu_access"  # [linux]
+    folder: gpu_access  # [linux]
+  - path: "{{ inputs_source }}/recipes/shared"  # [win]
+    folder: shared  # [win]
+  - url: "{{ source_cache }}/{{ zig.file }}"  # [win]
+    sha256: {{ zig.sha256 }}  # [win]
+    folder: zig  # [win]
 
 build:
   number: {{ build_number }}
@@ -73,3 +79,8 @@ extra:
     wheel:
       - cntk/libs/*Cntk.*
       - cntk/libs/libiomp5*
+    zig:  # [win]
+      - ziglang/zig*  # [win]
+      - ziglang/lib/libcxx/*  # [win]
+      - ziglang/lib/include/*  # [win]
+      - ziglang/lib/libc/include/any-windows-any/*  # [win]

@@ -10,19 +10,18 @@ source:
   - url: "{{ source_cache }}/{{ wheel.file }}"
     sha256: {{ wheel.sha256 }}
     folder: wheel
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   skip: true  # [linux]
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: py{{ python | replace(".", "") }}_h{{ build_key }}_r{{ build_number }}
   binary_relocation: false
   detect_binary_files_with_prefix: false
   skip_compile_pyc:
     - "*.py"
-  script:
-    - mkdir -p "$PREFIX/Lib/site-packages"
-    - echo conda >"$(echo wheel/*.dist-info)/INSTALLER"
-    - mv wheel/* "$PREFIX/Lib/site-packages"
 
 requirements:
   run:

@@ -13,10 +13,13 @@ source:
     sha256: {{ part.sha256 }}
     folder: {{ part.file.split("/")[1].split("-")[0] }}
 {% endfor %}
+  - path: "{{ inputs_source }}/recipes/shared"
+    folder: shared
 
 build:
   skip: true  # [linux]
   number: {{ build_number }}
+  script: PYTHONPATH=shared "$SYS_PYTHON" "$RECIPE_DIR/build.py"
   string: h{{ build_key }}_r{{ build_number }}
   binary_relocation: false
   detect_binary_files_with_prefix: false
@@ -25,12 +28,6 @@ build:
   # Our channel comes first. With no version named, the solver must still take conda-forge's.
   track_features:
     - cntk_python27
-  script:
-    - mkdir -p "$PREFIX/share/licenses"
-    - mv python/info/licenses "$PREFIX/share/licenses/python"
-    - rm -r python/info
-    - find python -name '*.pdb' -delete
-    - mv python/* vs2008_runtime/*.dll "$PREFIX"
 
 test:
   files:

@@ -12,7 +12,7 @@ import socket
 import stat
 from contextlib import contextmanager
 
-from . import paths
+from . import paths, windows_files
 
 MYPY = False
 if MYPY:
@@ -59,9 +59,10 @@ def drafts_in(folder):
 @contextmanager
 def lock(folder, waits=True):
     # type: (str, bool) -> Iterator[bool]
-    """Tells whether it has got the lock. Windows has none, nor have some file systems."""
+    """Tells whether it has got the lock. Some file systems have none."""
     if paths.IS_WINDOWS:
-        yield False
+        with windows_files.lock(folder, waits) as has_mutex:
+            yield has_mutex
         return
     import fcntl
 

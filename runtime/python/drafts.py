@@ -46,11 +46,23 @@ def _replace(source, place):
     os.rename(source, place)
 
 
+def _move_one_in(source, place):
+    # type: (str, str) -> None
+    """Windows renames nothing over a file that is open. Its readers then see the new content."""
+    try:
+        _replace(source, place)
+    except OSError as error:
+        if not paths.IS_WINDOWS or error.errno != errno.EACCES:
+            raise
+        places.copy_in(source, place)
+        os.remove(source)
+
+
 def _move_in(whole, folder):
     # type: (str, str) -> None
     for name in sorted(os.listdir(whole)):
         with unless(errno.ENOENT):
-            _replace(os.path.join(whole, name), os.path.join(folder, name))
+            _move_one_in(os.path.join(whole, name), os.path.join(folder, name))
     remove_if_empty(whole)
 
 
@@ -157,7 +169,8 @@ def _folders_for_drafts(name, is_new_file):
     if not is_new_file and os.path.exists(name):
         with unless(errno.ENOENT):
             yield tempfile.gettempdir()
-        yield "/dev/shm"
+        if not paths.IS_WINDOWS:
+            yield "/dev/shm"
 
 
 def _behind_links(name):

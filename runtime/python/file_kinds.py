@@ -90,17 +90,3 @@ def contents(name):
     # type: (Any) -> Iterator[Any]
     with open(name, "rb") as stream:
         yield _Contents(stream)
-
-
-def is_cut_short(name):
-    # type: (Any) -> bool
-    """Tells whether a file that CNTK has just written ends inside one of its protobuf fields."""
-    with contents(name) as data:
-        if _kind_of(data)[0] in ("v1", "large-dictionary"):
-            return False
-        place = 0
-        while place < len(data):
-            start, end = _field(data, place)
-            is_number = bytearray(data[place : place + 1])[0] & 7 == 0
-            place = start if is_number else end
-        return place != len(data) or not place

@@ -46,7 +46,7 @@ def attributes(original, function):
     # type: (Any, Any) -> Any
     """See native/helpers/attributes.cpp."""
     is_users = isinstance(function, cntk.ops.functions.UserFunction)
-    if not LIBRARY or is_users or cntk_py.Function.is_composite(function):
+    if is_users or cntk_py.Function.is_composite(function):
         return original(function)
     copy = cntk_py.Function.serialize(function)
     LIBRARY.cntk_env_name_axes(pointer_to(copy))

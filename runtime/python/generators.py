@@ -24,7 +24,7 @@ NODE, STATE, IS_TO_BE_RESTORED, COLUMNS = 0, slice(1, 4), 4, 5
 def _table_of(trainer):
     # type: (Any) -> Any
     if "_generators" not in vars(trainer):
-        functions = seeds.random_functions(trainer) if LIBRARY else []
+        functions = seeds.random_functions(trainer)
         table = numpy.zeros((len(functions), COLUMNS), numpy.uint64)
         for row, function in zip(table, functions):
             row[NODE] = int(re.findall("[0-9]+", _cntk_py.Function_uid(function))[0])

@@ -1,14 +1,13 @@
 """Applies table.py, in every release and Python."""
 
-from . import blocks, former_names, native_code, saving, table, wrapping
+from . import blocks, former_names, native_code, saving, table, text_files, wrapping
 
+native_code.start()
 for _name, _wrapper in table.WRAPPED:
     wrapping.wrap(_name, _wrapper)
 for _name, _value in table.ADDED:
     wrapping.add(_name, _value)
 former_names.install()
-
-if native_code.LIBRARY:
-    native_code.require_known_settings()
-    saving.take_checkpoints()
-    blocks.inspect_with(table.BLOCKS)
+saving.take_checkpoints()
+blocks.inspect_with(table.BLOCKS)
+text_files.InputFile.scanners = native_code.LIBRARY

@@ -16,10 +16,7 @@ if MYPY:
 def counting(original, self, gradients, samples, ends_a_sweep):
     # type: (Any, Any, Any, int, bool) -> Any
     goes_on = original(self, gradients, samples, ends_a_sweep)
-    if LIBRARY:
-        LIBRARY.cntk_env_count_step(
-            pointer_to(self), ctypes.c_size_t(samples), ctypes.c_bool(ends_a_sweep)
-        )
+    LIBRARY.cntk_env_count_step(pointer_to(self), ctypes.c_size_t(samples), ctypes.c_bool(ends_a_sweep))
     return goes_on
 
 
@@ -79,7 +76,7 @@ def restore_state(learner, state):
                 "create_checkpoint and restore_from_checkpoint"
                 % (type(learner).__name__, ", ".join(lost))
             )
-    if "counts" in state and LIBRARY:
+    if "counts" in state:
         LIBRARY.cntk_env_set_counts(pointer_to(learner), (ctypes.c_size_t * 3)(*state["counts"]))
         rates = with_sizes(state["rates"])
         learner._learning_rate_schedule = cntk_py.training_double_parameter_schedule.deserialize(

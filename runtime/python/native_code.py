@@ -3,14 +3,15 @@
 import ctypes
 import os
 
+from .paths import IS_WINDOWS
+
 MYPY = False
 if MYPY:
     from typing import Any
 
-try:  # CNTK has loaded it by now
-    LIBRARY = ctypes.CDLL("libcntk-runtime.so")  # type: Any
-except OSError:  # Windows has none
-    LIBRARY = None
+# On Linux, CNTK has loaded it by now.
+LIBRARY = ctypes.CDLL("cntk-runtime.dll" if IS_WINDOWS else "libcntk-runtime.so")  # type: Any
+DLLS_THAT_IT_CALLS = ("Cntk.Core-2.7.dll", "Cntk.Math-2.7.dll")
 
 
 def pointer_to(swig_object):
@@ -19,8 +20,24 @@ def pointer_to(swig_object):
     return ctypes.c_void_p(int(swig_object.this))
 
 
-def require_known_settings():
+def _take_over_on_windows():
     # type: () -> None
+    """See native/abi/windows/original.h."""
+    for name in DLLS_THAT_IT_CALLS:
+        ctypes.CDLL(name)
+    LIBRARY.cntk_env_install.restype = ctypes.c_char_p
+    refused = LIBRARY.cntk_env_install()
+    if refused:
+        raise ImportError(
+            "%s is not the one of this environment's libcntk, or Windows does not let it be "
+            "mended; `cntk-env doctor` tells which is loaded" % refused.decode()
+        )
+
+
+def start():
+    # type: () -> None
+    if IS_WINDOWS:
+        _take_over_on_windows()
     LIBRARY.cntk_env_knows_instructions.restype = ctypes.c_bool
     if not LIBRARY.cntk_env_knows_instructions():
         given = os.environ.get("CNTK_ENV_INSTRUCTIONS")

@@ -10,7 +10,7 @@ import os
 import signal
 import stat
 
-from . import paths
+from . import paths, windows_files
 
 MYPY = False
 if MYPY:
@@ -57,10 +57,9 @@ def make_like(file, place):
         return False
     if (new.st_dev, new.st_uid, new.st_gid) != (old.st_dev, old.st_uid, old.st_gid):
         return False
-    # Windows refuses to rename over a file that is open.
-    if not paths.IS_WINDOWS and any(map(_has_attributes, (file, place))):
-        return False
-    if not paths.IS_WINDOWS and _may_be_open(place):
+    if paths.IS_WINDOWS:  # it refuses by itself to rename over a file that is open
+        return windows_files.are_alike(file, place)
+    if any(map(_has_attributes, (file, place))) or _may_be_open(place):
         return False
     if new.st_mode != old.st_mode:
         os.chmod(file, stat.S_IMODE(old.st_mode))

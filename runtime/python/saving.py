@@ -8,7 +8,7 @@ import errno
 import os
 import threading
 
-from . import drafts, file_kinds, paths, signals
+from . import drafts, paths, signals
 from .native_code import LIBRARY
 
 MYPY = False
@@ -31,11 +31,6 @@ class _NotWritten(Exception):
 def _watched(write, name):
     # type: (Any, str) -> None
     """Has CNTK write under that name, and raises if any of its writes has failed."""
-    if not LIBRARY:
-        write(paths.for_cntk(name))
-        if any(map(file_kinds.is_cut_short, filter(os.path.isfile, (name, name + ".ckp")))):
-            raise OSError(errno.EIO, "the file came out cut short, so the disk may be full")
-        return
     LIBRARY.cntk_env_watch_writes()
     try:
         write(paths.for_cntk(name))
@@ -111,8 +106,4 @@ def _raising_the_cause(original, *arguments, **options):
 
 def save_checkpoint(original, trainer, name, *arguments):
     # type: (Any, Any, Any, Any) -> None
-    # Under Windows' mpiexec, the other ranks would go on before the files were in place.
-    if LIBRARY or "PMI_RANK" in os.environ:
-        _raising_the_cause(original, trainer, paths.for_cntk(name), *arguments)
-    else:
-        save_as_new_file(original, trainer, name, *arguments)
+    _raising_the_cause(original, trainer, paths.for_cntk(name), *arguments)

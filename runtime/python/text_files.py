@@ -12,7 +12,7 @@ import re
 import shutil
 import tempfile
 
-from . import native_code, paths
+from . import paths
 
 MYPY = False
 if MYPY:
@@ -31,6 +31,8 @@ def shown(data):
 
 class InputFile(object):
     """After `prepare`, CNTK can open `for_cntk` for as long as this object lives."""
+
+    scanners = None  # type: Any  # a library; install.py sets it
 
     def __init__(self, name):
         # type: (Any) -> None
@@ -118,8 +120,8 @@ class InputFile(object):
 
     def is_plain(self, kind):
         # type: (str) -> bool
-        """Asks native/scan.c."""
-        scan = getattr(native_code.LIBRARY, "cntk_env_is_plain_" + kind, None)
+        """Asks native/helpers/scan.c, which only Linux has."""
+        scan = getattr(self.scanners, "cntk_env_is_plain_" + kind, None)
         return bool(scan and scan(paths.as_bytes(self.name)))
 
     def lines(self):

@@ -88,7 +88,7 @@ def restore(original, self, checkpoint):
 def carrying(original, trainer, *arguments):
     # type: (Any, Any, Any) -> Any
     """A training step starts from what the last one has left, whatever has run in between."""
-    if not _is_in_use or not LIBRARY:
+    if not _is_in_use:
         return original(trainer, *arguments)
     before, after = vars(trainer).get("_carried", numpy.zeros(0)), ctypes.c_void_p()
     LIBRARY.cntk_env_carry_in(ctypes.c_void_p(before.ctypes.data), ctypes.c_size_t(before.size))

@@ -78,10 +78,9 @@ def added_up(communicator, number):
 def meet(learner):
     # type: (Any) -> None
     """Between the ends of blocks, each worker counts only its own samples."""
-    if LIBRARY:
-        LIBRARY.cntk_env_meet.restype = ctypes.c_bool
-        if not LIBRARY.cntk_env_meet(pointer_to(learner)):
-            raise RuntimeError("the workers could not reach each other")
+    LIBRARY.cntk_env_meet.restype = ctypes.c_bool
+    if not LIBRARY.cntk_env_meet(pointer_to(learner)):
+        raise RuntimeError("the workers could not reach each other")
 
 
 def agreeing_on_sweeps(original, trainer, values, ends_a_sweep, *arguments):

@@ -26,6 +26,16 @@ class Side:
 
     prefix: Path
     variables: dict = field(default_factory=dict)
+    wine: object = None  # if the environment is for Windows
+
+    def start(self, variables, **streams):
+        program = PROGRAMS / "comparison/worker.py"
+        command = [self.prefix / "bin/python", "-B", program]
+        if self.wine:
+            command = ["wine", self.prefix / "python.exe", "-B", self.wine.path(program)]
+            variables = self.wine.variables | variables
+        env = {key: str(value) for key, value in (variables | self.variables).items()}
+        return subprocess.Popen(command, env=env, **streams)
 
 
 @dataclass
@@ -50,16 +60,15 @@ def draws(kinds, sweep):
 @contextmanager
 def _worker(side, variables, job):
     job = job | {"pytorch": torch.__path__[0], "pytorch_python": sys.version_info[:2]}
-    command = [side.prefix / "bin/python", "-B", PROGRAMS / "comparison/worker.py", json.dumps(job)]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         # With no waiting, more threads than processors are no slower than fewer.
         plain = {"PATH": SYSTEM_PATH, "HOME": folder, "TMPDIR": folder, "KMP_BLOCKTIME": "0"}
         plain["OPENBLAS_NUM_THREADS"] = "1"
-        env = {key: str(value) for key, value in (plain | variables | side.variables).items()}
-        process = subprocess.Popen(
-            command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log
-        )
+        pipe = subprocess.PIPE
+        process = side.start(plain | variables, stdin=pipe, stdout=pipe, stderr=log)
         try:
+            with process.stdin:
+                process.stdin.write(json.dumps(job).encode())
             yield process, log
         finally:
             process.kill()

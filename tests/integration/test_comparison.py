@@ -18,7 +18,6 @@ PATCHES = {
     "integer-data": "arrays",
     "share-rows": "from_data",
     "slice-steps": "slices",
-    "softplus-in-float64": "mended_gradients",
     "sparse-data": "sparse_arrays",
 }
 PATCHES_THAT_COMPUTE_NOTHING = {

@@ -1,10 +1,11 @@
-"""worker.py JOB: runs cases in this Python's CNTK, and writes a pickle for each to its output.
+"""worker.py: runs cases in this Python's CNTK, and writes a pickle for each to its output.
 
-JOB is JSON: the release, whether this is the wheel, the draws, and what goes on around them. Each
+Its input is JSON: the release, whether this is the wheel, the draws, and what goes on around them. Each
 draw runs in an empty folder. If one ends this process, the runner starts another for the rest.
 """
 
 import ctypes
+import faulthandler
 import json
 import os
 import pickle
@@ -17,7 +18,8 @@ import traceback
 import warnings
 
 SECONDS = 240  # for one draw, which then counts as a crash
-job = json.loads(sys.argv[1])
+CAN_FORK = hasattr(os, "fork")  # or else the runner starts a worker for each program
+job = json.load(sys.stdin)
 results = os.fdopen(os.dup(1), "wb")
 os.dup2(2, 1)  # CNTK prints
 
@@ -110,7 +112,7 @@ def surrounded(name, seed):
 def outcome(name, seed):
     """Where a reference judges, the wheel is asked only if need be: it may spoil its process."""
     case, draw = drawing.CASES[name], drawing.Draw(name, seed, job["release"])
-    if case.kind == "program":  # it may change its process
+    if case.kind == "program" and CAN_FORK:  # it may change its process
         return in_a_child(lambda: surrounded(name, seed))
     if case.kind == "operation" and job["is_wheel"] and not job["is_asked_again"]:
         case.function(draw)
@@ -123,8 +125,12 @@ warnings.simplefilter("ignore")
 for name, seed in job["draws"]:
     folder = tempfile.mkdtemp()
     os.chdir(folder)
-    signal.alarm(2 * SECONDS)
+    if CAN_FORK:
+        signal.alarm(2 * SECONDS)
+    else:
+        faulthandler.dump_traceback_later(SECONDS, exit=True)
     pickle.dump(outcome(name, seed), results, 4)
     results.flush()
-    shutil.rmtree(folder)
+    os.chdir(os.path.dirname(folder))
+    shutil.rmtree(folder, ignore_errors=not CAN_FORK)  # a reader may still hold its file
 os._exit(0)

@@ -1,6 +1,7 @@
 """run.py cpu|gpu SAMPLES [WORD...]: checks the rows with those words, or all. Prints the failures.
 
-Each row has a child process, so that a crash is a failure like any other.
+Each row has a child process, so that a crash is a failure like any other. Windows cannot fork, and
+there a crash ends the run, after the row's name.
 """
 
 import json
@@ -30,7 +31,24 @@ def attempt(name, samples):
                 check(case, random)
 
 
-def failure_of(name, device, samples):
+def last_line_of_the_error():
+    return repr(traceback.format_exc().split("[CALL STACK]")[0].strip().splitlines()[-1][:400])
+
+
+def failure_in_this_process(name, device, samples):
+    import faulthandler
+
+    label = ""
+    try:
+        for label in attempt(name, samples):
+            os.write(2, ("%s, %s\n" % (name, label)).encode())
+            faulthandler.dump_traceback_later(120, exit=True)
+    except Exception:
+        return label + ": " + last_line_of_the_error()
+    return None
+
+
+def failure_in_a_child(name, device, samples):
     source, sink = os.pipe()
     if not os.fork():
         try:
@@ -39,8 +57,7 @@ def failure_of(name, device, samples):
                 signal.alarm(600 if device == "gpu" else 60)
                 os.write(sink, ("\n" + label).encode())
         except BaseException:
-            lines = traceback.format_exc().split("[CALL STACK]")[0].strip().splitlines()
-            os.write(sink, (": " + repr(lines[-1][:400])).encode())
+            os.write(sink, (": " + last_line_of_the_error()).encode())
             os._exit(1)
         os._exit(0)
     os.close(sink)
@@ -55,6 +72,7 @@ def main(device, samples, *words):
     options.note_them()
     load_all()
     names = [name for name in sorted(ROWS) if not words or any(word in name for word in words)]
+    failure_of = failure_in_a_child if hasattr(os, "fork") else failure_in_this_process
     failures = {name: failure_of(name, device, int(samples)) for name in names}
     report = {"rows": len(names), "failures": {name: why for name, why in failures.items() if why}}
     print("\n" + json.dumps(report))

@@ -1,19 +1,21 @@
-"""Compiles cntk-runtime.dll, on Linux or on Windows, with the clang and the linker inside Zig.
+"""build.py ZIG DLLS DEVICE WORK: compiles cntk-runtime.dll for the CNTK in that folder of DLLs.
 
-It must follow Microsoft's conventions, or CNTK's exceptions would pass our destructors by. So the
+It runs on Linux and on Windows, with the clang and the linker inside Zig.
+
+The library must follow Microsoft's conventions, or CNTK's exceptions would pass our destructors by. So the
 target is Visual C++, though the headers are MinGW's and LLVM's, which Zig brings.
 """
 
 import os
-import shutil
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import link
 from binaries import Dll, symbols_of
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).absolute().parent
 NATIVE = HERE.parent.parent
 NAME = "cntk-runtime.dll"
 TAKEOVERS = ("takeovers/*.cpp", "takeovers/windows/*.cpp")
@@ -65,7 +67,7 @@ IMPORTS = {
 def flags_for(zig: Path) -> list[str]:
     flags = [TARGET, *FLAGS.split(), *AS_MINGW.split(), "-nostdinc", f"-I{NATIVE}", f"-I{HERE}"]
     flags += [f"-D_LIBCPP_{setting}" for setting in STANDARD_LIBRARY.split()]
-    return flags + [f"-isystem{zig / 'lib' / folder}" for folder in HEADERS]
+    return flags + [f"-isystem{zig.parent / 'lib' / folder}" for folder in HEADERS]
 
 
 class Builder:
@@ -73,8 +75,7 @@ class Builder:
         self.zig, self.work = zig, work
 
     def _run(self, *arguments: str | Path) -> None:
-        program = shutil.which("zig", path=self.zig) or "zig"
-        subprocess.run([program, *arguments], check=True, cwd=self.work, stdin=subprocess.DEVNULL)
+        subprocess.run([self.zig, *arguments], check=True, cwd=self.work, stdin=subprocess.DEVNULL)
 
     def _compile(self, source: Path) -> Path:
         made = self.work / f"{source.parent.name}-{source.stem}.obj"
@@ -99,7 +100,7 @@ class Builder:
         flags = [*flags_for(self.zig), "-fpch-instantiate-templates", "-x", "c++-header"]
         self._run("clang", *flags, "standard.h", "-o", "standard.pch")
 
-    def build(self, cntks_dlls: list[Path], device: str) -> Path:
+    def build(self, cntks_dlls: list[Path], device: str) -> None:
         self._read_the_standard_headers()
         takeovers = self._compile_all(TAKEOVERS)
         objects = takeovers + self._compile_all(OTHERS)
@@ -118,4 +119,13 @@ class Builder:
         options += [f"-export:{name}" for name in sorted(defined) if name.startswith("cntk_env_")]
         inputs = [made.name for made in objects] + [*map(self._import_library, IMPORTS)]
         self._run("lld-link", *options, *inputs, "tables.obj")
-        return self.work / NAME
+
+
+def main(zig: str, dlls: str, device: str, work: str) -> None:
+    Path(work).mkdir()
+    builder = Builder(Path(zig).absolute(), Path(work).absolute())
+    builder.build(sorted(Path(dlls).glob("Cntk.*.dll")), device)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
