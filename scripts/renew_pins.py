@@ -47,7 +47,13 @@ def from_conda_forge(specs: list[str], platform: Any) -> dict[str, str]:
         virtual = [rattler.GenericVirtualPackage(*windows)]
     with tempfile.TemporaryDirectory() as cache:
         gateway = rattler.Gateway(Path(cache))
-        solving = rattler.solve(["conda-forge"], specs, gateway=gateway, platforms=[platform, "noarch"], virtual_packages=virtual)
+        solving = rattler.solve(
+            ["conda-forge"],
+            specs,
+            gateway=gateway,
+            platforms=[platform, "noarch"],
+            virtual_packages=virtual,
+        )
         return {x.name.normalized: str(x.version) for x in asyncio.run(solving)}
 
 

@@ -131,7 +131,9 @@ def _render(name: str, folder: str, variant: Variant) -> Target:
         return _render(name, folder, replace(variant, platform=host.PLATFORM))
 
     # The key is the same on either system, so that a channel can be taken from one to the other.
-    digest = hashlib.sha256(render(build_platform=LINUX_64).encode() + _digest(catalog.RECIPES / folder))
+    digest = hashlib.sha256(
+        render(build_platform=LINUX_64).encode() + _digest(catalog.RECIPES / folder)
+    )
     sources = []
     for source in meta.get("source", []):
         if "path" in source:

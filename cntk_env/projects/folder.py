@@ -119,7 +119,9 @@ def survey(root: Path) -> Survey:
 def foreign_modules(compiled: list[Path], python: str) -> list[str]:
     """Names each compiled module that has no build for this Python on this system."""
     digits = python.replace(".", "")
-    ours = re.compile(rf"\.cp{digits}-win_amd64" if os.name == "nt" else rf"\.cpython-{digits}m?[-.]")
+    ours = re.compile(
+        rf"\.cp{digits}-win_amd64" if os.name == "nt" else rf"\.cpython-{digits}m?[-.]"
+    )
     served = {path.name.partition(".")[0] for path in compiled if ours.search(path.name)}
     others = {path.name.partition(".")[0]: path for path in compiled}
     return [

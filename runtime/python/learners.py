@@ -16,7 +16,9 @@ if MYPY:
 def counting(original, self, gradients, samples, ends_a_sweep):
     # type: (Any, Any, Any, int, bool) -> Any
     goes_on = original(self, gradients, samples, ends_a_sweep)
-    LIBRARY.cntk_env_count_step(pointer_to(self), ctypes.c_size_t(samples), ctypes.c_bool(ends_a_sweep))
+    LIBRARY.cntk_env_count_step(
+        pointer_to(self), ctypes.c_size_t(samples), ctypes.c_bool(ends_a_sweep)
+    )
     return goes_on
 
 

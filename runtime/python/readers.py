@@ -62,7 +62,9 @@ def _with_files(kinds, original, *given):
     def replaced(name, kind):
         # type: (Any, str) -> Any
         if isinstance(name, list):
-            return [replaced(each, kind) for each in name]
+            # CNTK joins several names with colons, which a drive has too.
+            form = '"%s"' if paths.IS_WINDOWS and len(name) > 1 else "%s"
+            return [form % (replaced(each, kind),) for each in name]
         if not paths.is_name(name):
             return name
         files.append(_open(kind, name, arguments))

@@ -9,6 +9,7 @@ import warnings
 
 from . import (
     arrays,
+    binary_format,
     checkpoints,
     copies,
     devices,
@@ -164,6 +165,7 @@ WRAPPED = [
     ("_cntk_py.lattice_deserializer", readers.with_files({1: "any"})),
     ("cntk.cntk_py.HTKFeatureConfiguration.__init__", readers.with_files({2: "any"})),
     ("cntk.io.MinibatchSource.__init__", readers.new_source),
+    ("cntk.io.MinibatchSource.__init__", binary_format.new_source),
     ("cntk.io.MinibatchSource.__init__", images.new_source),
     ("cntk.io.MinibatchSource.__init__", user_sources.new_source),
     ("cntk.io.MinibatchSource.__init__", truncation.new_source),

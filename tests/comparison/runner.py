@@ -32,7 +32,9 @@ class Side:
         program = PROGRAMS / "comparison/worker.py"
         command = [self.prefix / "bin/python", "-B", program]
         if self.wine:
-            command = ["wine", self.prefix / "python.exe", "-B", self.wine.path(program)]
+            # Under wine, Python does not start with a file for its errors.
+            command = ["bash", "-c", 'exec wine "$@" 2> >(cat >&2)', "-"]
+            command += [self.prefix / "python.exe", "-B", self.wine.path(program)]
             variables = self.wine.variables | variables
         env = {key: str(value) for key, value in (variables | self.variables).items()}
         return subprocess.Popen(command, env=env, **streams)
@@ -51,9 +53,10 @@ class Report:
         return "\n".join(f"{key}: {why}" for key, why in self.failures.items())
 
 
-def draws(kinds, sweep):
+def draws(kinds, sweep, system=drawing.LINUX):
     """Each case of those kinds, by its share. Each sweep has seeds of its own."""
     chosen = {name: case for name, case in drawing.CASES.items() if case.kind in kinds}
+    chosen = {name: case for name, case in chosen.items() if case.system in (None, system)}
     return [(name, sweep * 100 + n) for name, case in chosen.items() for n in range(case.share)]
 
 
@@ -87,6 +90,8 @@ def _observations(side, variables, chosen, **job):
                 done += 1
                 try:
                     yield restored(pickle.load(process.stdout))
+                    if side.wine and drawing.CASES[chosen[done - 1][0]].kind == "program":
+                        break  # it may have changed its process
                 except (EOFError, pickle.UnpicklingError):  # it may die while it writes
                     crash = {"crash": process.wait()}
                     log.seek(0)

@@ -5,7 +5,10 @@ three draw the same, since they start from the same seed.
 """
 
 import importlib.util
+import os
 import random
+import subprocess
+import sys
 import threading
 import zlib
 from contextlib import contextmanager
@@ -18,6 +21,7 @@ WIDTHS += [1023, 1024, 1025, 2049]
 # The sizes of a sample, which put a batch on both sides of where threads start.
 BUDGETS = [30, 300, 1100, 2100, 4200, 8300, 17000, 34000]
 CASES = {}
+LINUX, WINDOWS = "Linux", "Windows"
 # Building a graph uses global variables of CNTK's, so threads can only run graphs side by side.
 BUILDING = threading.Lock()
 
@@ -39,15 +43,15 @@ cntk, torch, functional = Lazy("cntk"), Lazy("torch"), Lazy("torch.nn.functional
 
 
 class Case:
-    def __init__(self, kind, function, share):
-        self.kind, self.function, self.share = kind, function, share
+    def __init__(self, kind, function, share, system):
+        self.kind, self.function, self.share, self.system = kind, function, share, system
 
 
 def _registering(kind):
-    def decorator(share=1):
+    def decorator(share=1, system=None):
         def register(function):
             assert function.__name__ not in CASES
-            CASES[function.__name__] = Case(kind, function, share)
+            CASES[function.__name__] = Case(kind, function, share, system)
             return function
 
         return register
@@ -57,6 +61,7 @@ def _registering(kind):
 
 # An operation returns a graphs.Operation. The others use CNTK, and return what they have seen.
 # Operations and trainings run in every surroundings, `share` times. A program runs in plain ones.
+# One that names a system runs only there.
 operation, training, program = map(_registering, ("operation", "training", "program"))
 
 
@@ -90,7 +95,8 @@ class Draw:
         return tuple(sorted(sizes, key=lambda _: self.chance.random()))
 
     def normal(self, shape):
-        return numpy.asarray(self.numbers.standard_normal(shape), self.dtype)
+        """The last bits are dropped, since numpy's differ between Linux and Windows."""
+        return numpy.asarray(numpy.round(self.numbers.standard_normal(shape), 9), self.dtype)
 
     def whole(self, shape, low=-2, high=2):
         """Few values, so that there are zeros and ties."""
@@ -141,6 +147,13 @@ def attempt(action, *arguments, **options):
 def error_says(words, action, *arguments, **options):
     outcome = attempt(action, *arguments, **options)
     return isinstance(outcome, dict) and words in outcome.get("message", "")
+
+
+def in_another_python(function, *arguments, **options):
+    """Starts a process that calls that function of a module of cases/."""
+    code = f"import sys; sys.path[0] = {os.path.dirname(__file__)!r}; import cases; "
+    code += f"{function.__module__}.{function.__name__}(*{arguments!r})"
+    return subprocess.Popen([sys.executable, "-B", "-c", code], **options)
 
 
 def model_file(name):

@@ -18,7 +18,7 @@ import traceback
 import warnings
 
 SECONDS = 240  # for one draw, which then counts as a crash
-CAN_FORK = hasattr(os, "fork")  # or else the runner starts a worker for each program
+CAN_FORK = hasattr(os, "fork")  # or else a worker ends after a program
 job = json.load(sys.stdin)
 results = os.fdopen(os.dup(1), "wb")
 os.dup2(2, 1)  # CNTK prints
@@ -133,4 +133,6 @@ for name, seed in job["draws"]:
     results.flush()
     os.chdir(os.path.dirname(folder))
     shutil.rmtree(folder, ignore_errors=not CAN_FORK)  # a reader may still hold its file
+    if drawing.CASES[name].kind == "program" and not CAN_FORK:
+        break
 os._exit(0)

@@ -206,6 +206,8 @@ def in_a_forked_child(random):
     """The fork comes while the source reads ahead. The child drops it, or reads on."""
     if cntk.use_default_device().type() != cntk.device.DeviceKind.CPU:
         return  # CUDA does not survive a fork
+    if not hasattr(os, "fork"):
+        return
     with new_folder() as folder:
         name = write(folder, "a.ctf", "".join("|x %d\n" % at for at in range(6000)))
         source = io.MinibatchSource(

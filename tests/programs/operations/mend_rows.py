@@ -1,7 +1,9 @@
 """Faults of CNTK's that show only in special circumstances. docs/differences.md lists them."""
 
 import copy
+import ctypes
 import gc
+import os
 
 import cntk
 import numpy
@@ -97,6 +99,11 @@ def a_deep_copy_has_its_own_weights(random):
 
 def megabytes_in_use():
     gc.collect()
+    if os.name == "nt":
+        counters = (ctypes.c_size_t * 9)(72)  # the third is the working set
+        this_process = ctypes.c_void_p(-1)
+        assert ctypes.windll.psapi.GetProcessMemoryInfo(this_process, counters, 72)
+        return counters[2] / 1e6
     with open("/proc/self/statm") as sizes:
         return int(sizes.read().split()[1]) * 4096 / 1e6
 

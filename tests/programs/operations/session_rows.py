@@ -1,5 +1,6 @@
 """A run that is validated, interrupted or resumed ends with the weights of an unbroken loop."""
 
+import ctypes
 import os
 import shutil
 import signal
@@ -24,7 +25,7 @@ def new_folder():
     try:
         yield folder
     finally:
-        shutil.rmtree(folder)
+        shutil.rmtree(folder, ignore_errors=os.name == "nt")  # there, a reader holds its file
 
 
 def any_frequency(random):
@@ -214,7 +215,7 @@ def with_an_error_in_the_users_code(random):
         raise KeyError("mine")
 
     def press_ctrl_c(*_):
-        os.kill(os.getpid(), signal.SIGINT)
+        getattr(ctypes.CDLL("ucrtbase" if os.name == "nt" else None), "raise")(int(signal.SIGINT))
         return True
 
     signal.signal(signal.SIGINT, signal.default_int_handler)

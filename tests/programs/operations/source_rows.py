@@ -5,13 +5,14 @@ import os
 import shutil
 import struct
 import tempfile
-from contextlib import closing
+from contextlib import contextmanager
 
 import cntk
 import numpy
 from cntk import io, layers
 from mend_rows import refusal
 from rows import pick, row
+from session_rows import new_folder
 
 
 def require_each_once(random, count, make_source):
@@ -37,11 +38,12 @@ def require_each_once(random, count, make_source):
     assert sorted(served) == list(range(count)), (workers, size, sorted(served))
 
 
+@contextmanager
 def saved(data):
-    file = tempfile.NamedTemporaryFile()  # noqa: SIM115
-    file.write(data)
-    file.flush()
-    return closing(file)
+    with new_folder() as folder:
+        with open(os.path.join(folder, "data"), "wb") as file:
+            file.write(data)
+        yield file
 
 
 def sweep(random, make_reader):

@@ -11,7 +11,10 @@ from typing import Any
 import pefile
 
 EXPORTS, IMPORTS, DELAYED_IMPORTS = 0, 1, 13  # entries of the data directory
-CALL_OR_JUMP = re.compile(rb"(?s)[\xe8\xe9](?=(....))")
+# The last byte before the distance, in a call, in a jump, and in the load of a function's address.
+REFERENCE = re.compile(
+    rb"(?s)(?:[\xe8\xe9]|(?<=[\x48\x4c]\x8d)[\x05\x0d\x15\x1d%\x2d5=])(?=(....))"
+)
 CALL_SIZE, NAME_IN_TYPE, EXTERNAL = 5, 16, 2
 
 
@@ -41,10 +44,10 @@ class Dll:
 
     @cached_property
     def calls(self) -> dict[int, list[int]]:
-        """Maps a function to the places of the calls and jumps that lead to it."""
+        """Maps a function to the places in the code that lead to it."""
         start, code = self.section(b".text")
         found = defaultdict(list)
-        for call in CALL_OR_JUMP.finditer(code):
+        for call in REFERENCE.finditer(code):
             place = start + call.start()
             found[place + CALL_SIZE + struct.unpack("<i", call[1])[0]].append(place)
         return found
@@ -82,7 +85,9 @@ def symbols_of(object_file: Path) -> tuple[set[str], set[str]]:
     table, count = struct.unpack_from("<II", content, 8)
     defined, needed, to_skip = set[str](), set[str](), 0
     names = content[table + 18 * count :]
-    for name, section, kind, more in struct.iter_unpack("<8s4xh2xBB", content[table:][: 18 * count]):
+    for name, section, kind, more in struct.iter_unpack(
+        "<8s4xh2xBB", content[table:][: 18 * count]
+    ):
         if to_skip:
             to_skip -= 1
             continue

@@ -46,6 +46,7 @@ IMPORTS = {
         GetProcAddress LoadLibraryA LoadLibraryW ReleaseSRWLockExclusive SleepConditionVariableSRW
         VirtualProtect WakeAllConditionVariable
     """,
+    "dbghelp.dll": "SymCleanup SymInitialize",
     "ntdll.dll": "__chkstk",
     "vcruntime140.dll": """
         __CxxFrameHandler3 __std_terminate _CxxThrowException _purecall memchr memcmp memcpy memmove
@@ -89,7 +90,9 @@ class Builder:
             return list(pool.map(self._compile, sources))
 
     def _import_library(self, dll: str) -> str:
-        (self.work / f"{dll}.def").write_text(f"LIBRARY {dll}\nEXPORTS\n" + "\n".join(IMPORTS[dll].split()))
+        (self.work / f"{dll}.def").write_text(
+            f"LIBRARY {dll}\nEXPORTS\n" + "\n".join(IMPORTS[dll].split())
+        )
         self._run("lld-link", "-machine:x64", f"-def:{dll}.def", f"-out:{dll}.lib")
         return f"{dll}.lib"
 

@@ -22,9 +22,7 @@ OF_CNTK = re.compile(
 )
 MAKING_OR_ENDING = ("??0", "??1")  # the compiler writes some of those by itself
 INSTEAD = "instead_of_"
-LOAD_OF_MESSAGE = re.compile(rb"(?s)\x48\x8d\x0d(?=(....))")
-JUMPS_IF_UNEQUAL = {rb"(?s)\x75(?=(.))": 2, rb"(?s)\x0f\x85(?=(....))": 6}  # with their sizes
-NO_OPERATION, SPARE_JUMP_SIZE = b"\x90", 14
+NO_OPERATION, START_OF_LONG_JUMP, SPARE_JUMP_SIZE = b"\x90", 0x0F, 14
 
 
 @dataclass
@@ -53,28 +51,18 @@ class Changes:
         for call in calls:
             self.code[call + 1] = struct.pack("<i", jump - call - CALL_SIZE)
 
-    def drop_jumps_to(self, message: bytes) -> None:
-        """One jump leads to each load of the message, from within the same function."""
-        (data_start, data), (start, code) = self.dll.section(b".rdata"), self.dll.section(b".text")
-        wanted = data_start + data.index(message) - start
-        for load in LOAD_OF_MESSAGE.finditer(code):
-            if load.end() + 4 + int.from_bytes(load[1], "little", signed=True) != wanted:
-                continue
-            [(place, size)] = [
-                (jump.start(), size)
-                for pattern, size in JUMPS_IF_UNEQUAL.items()
-                for jump in re.compile(pattern).finditer(code, load.start() - 4096, load.start())
-                if jump.start() + size + int.from_bytes(jump[1], "little", signed=True)
-                == load.start()
-            ]
-            self.code[start + place] = NO_OPERATION * size
+    def drop_jump(self, place: int) -> None:
+        start, code = self.dll.section(b".text")
+        is_long = code[place - start] == START_OF_LONG_JUMP
+        self.code[place] = NO_OPERATION * (6 if is_long else 2)
 
 
 class Linker:
     def __init__(self, dlls: list[Dll], build: str) -> None:
         self.changes = {dll.name: Changes(dll) for dll in dlls}
         self.build = places.BUILDS.index(build)
-        self.changes[places.CORE].drop_jumps_to(places.NEEDLESS_REFUSAL)
+        for jump in places.NEEDLESS_REFUSALS:
+            self.changes[places.CORE].drop_jump(jump[self.build])
 
     def _listed(self, symbol: str) -> tuple[Changes, str, int] | None:
         for dll, functions in places.FUNCTIONS.items():

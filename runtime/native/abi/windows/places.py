@@ -70,5 +70,15 @@ FUNCTIONS = {
 # This one only returns false, and so shares its code with others. Just this call is meant for it.
 ONLY_CALL = {"??$CPUMatrixSpecialTernaryTensorOpImpl@M@": (0x26CF05, 0x272045)}
 
-# The test before this message is compiled into each constructor of a convolution's node.
-NEEDLESS_REFUSAL = b"Dilated convolution on CPU is not yet implemented."
+# The jumps to errors that we have no need of, where the compiler has left no call to take over.
+NEEDLESS_REFUSALS = [
+    # "Dilated convolution on CPU is not yet implemented", in each constructor of that node
+    (0x22D412, 0x231452),
+    (0x22D86C, 0x2318AC),
+    (0x2300B2, 0x2340F2),
+    (0x23050C, 0x23454C),
+    (0x232092, 0x2360D2),
+    (0x2324EC, 0x23652C),
+    # "NarrowTo: stride is invalid for interval", in a slice's node. See takeovers/slices.cpp
+    (0xE1780, 0xE4A50),
+]

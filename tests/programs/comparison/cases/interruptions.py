@@ -6,7 +6,7 @@ import threading
 import time
 
 import numpy
-from drawing import attempt, cntk, program
+from drawing import LINUX, attempt, cntk, in_another_python, program
 
 from .saves import (
     earlier_file,
@@ -20,6 +20,7 @@ from .saves import (
 )
 
 SHARED = "One model, trainer or source used by several threads"
+KILL = 9  # on Windows too, though it has no name there
 PATIENCE = 60  # seconds, after which a thread counts as hung
 
 
@@ -74,7 +75,7 @@ def rnnstack_in_two_threads(draw):
     return {"wrong": wrong[:3]}
 
 
-@program()
+@program(system=LINUX)
 def ctrl_c(draw):
     trainer, batch = _training(4, 2)
     actions = [trainer.train_minibatch, trainer.test_minibatch, trainer.model.eval]
@@ -96,7 +97,7 @@ def ctrl_c(draw):
     return {"hangs": False}
 
 
-@program()
+@program(system=LINUX)
 def handler_that_waits_for_a_saver(draw):
     draw.differs(SHARED, ended=[True] * 6, is_kept=True)
     (trainer, batch), ended = _training(500, 300), []
@@ -112,7 +113,7 @@ def handler_that_waits_for_a_saver(draw):
     return {"ended": ended, "is_kept": signal.getsignal(signal.SIGPROF) is handler}
 
 
-@program()
+@program(system=LINUX)
 def handler_that_saves_during_a_save(draw):
     model, saved = new_model(3000), []
     earlier_file(), os.link("m", "other")
@@ -124,7 +125,7 @@ def handler_that_saves_during_a_save(draw):
     return {"weights": [weight_in("other"), weight_in("last")]}
 
 
-@program()
+@program(system=LINUX)
 def handler_that_ends_a_python_layer(draw):
     from .interface import Doubled
 
@@ -148,7 +149,7 @@ def _killed_at_call(number, action):
         def call(*arguments, **options):
             left[0] -= 1
             if left[0] < 0:
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), KILL)
             return function(*arguments, **options)
 
         return call
@@ -158,60 +159,77 @@ def _killed_at_call(number, action):
     action()
 
 
-def _each_kill(prepare, save, look):
+def _each_kill(prepare, killed_at, look):
     """Returns all that `look` finds after a kill at each moment, and what a later save leaves."""
     found, left, number = set(), set(), 0
     while True:
         with inside(str(number)):
             prepare()
-            status = in_a_child(lambda: _killed_at_call(number, save))  # noqa: B023
+            status = killed_at(number)
             found.add(str(attempt(look)))
             new_model().save("later")
-            left.update(name for name in everything() if "/." in name)
+            left.update(name for name in everything() if os.sep + "." in name)
         number += 1
         if not status:
             return [sorted(found), sorted(left)]
 
 
+def _save(kind, weight, width=3000):
+    trainer = trainer_of(new_model(width, weight))
+    if kind == "checkpoint":
+        trainer.save_checkpoint("m", {"weight": weight})
+    elif kind == "session":
+        source = cntk.io.MinibatchSourceFromData({"x": numpy.zeros((4, 100), "f")})
+        config = cntk.CheckpointConfig("m", restore=False)
+        streams = {trainer.model.arguments[0]: source["x"]}
+        cntk.training_session(trainer, source, 4, streams, None, int(16 * weight), config).train()
+    else:
+        trainer.model.save("m")
+
+
+def save_until_killed(kind, number, width):
+    _killed_at_call(number, lambda: _save(kind, 0.5, width))
+
+
+def _killed(kind, number, width=3000):
+    if hasattr(os, "fork"):
+        return in_a_child(lambda: save_until_killed(kind, number, width))
+    return in_another_python(save_until_killed, kind, number, width).wait()
+
+
 @program()
 def killed_saves(draw):
-    whole = [["0.25", "0.5"], []]
-    pairs = [["(0.25, 0.25)", "(0.5, 0.5)"], []]
-    draw.differs("A save that is killed", True, renamed=whole, copied=whole, checkpoint=pairs)
-    old, new, reader = (trainer_of(new_model(3000, weight)) for weight in (0.25, 0.5, 0))
+    whole, pairs = [["0.25", "0.5"], []], [["(0.25, 0.25)", "(0.5, 0.5)"], []]
+    right = {"renamed": whole, "copied": whole, "checkpoint": pairs, "session": pairs}
+    draw.differs("A save that is killed", True, **right)
+    reader = trainer_of(new_model(3000, 0))
 
     def restored():
-        return reader.restore_from_checkpoint("m")["weight"], float(reader.model.W.value.min())
+        """A session has trained on 16 samples for each unit of its weight."""
+        state = reader.restore_from_checkpoint("m")
+        noted = state.get("weight") or reader.total_number_of_samples_seen / 16
+        return noted, float(reader.model.W.value.min())
 
-    def with_a_hard_link():
-        old.model.save("m"), os.link("m", "other")
+    def each_kill(kind, look):
+        def prepare():
+            _save(kind, 0.25)
+            if kind == "copied":
+                os.link("m", "other")
 
-    def saving(trainer, weight):
-        return lambda: trainer.save_checkpoint("m", {"weight": weight})
+        with inside(kind):
+            return _each_kill(prepare, lambda number: _killed(kind, number), look)
 
-    cases = {
-        "renamed": (
-            lambda: old.model.save("m"),
-            lambda: new.model.save("m"),
-            lambda: weight_in("m"),
-        ),
-        "copied": (with_a_hard_link, lambda: new.model.save("m"), lambda: weight_in("other")),
-        "checkpoint": (saving(old, 0.25), saving(new, 0.5), restored),
-    }
-    seen = {}
-    for name, steps in cases.items():
-        with inside(name):
-            seen[name] = _each_kill(*steps)
-    return seen
+    looks = {"renamed": lambda: weight_in("m"), "copied": lambda: weight_in("other")}
+    return {kind: each_kill(kind, looks.get(kind, restored)) for kind in right}
 
 
-@program()
+@program(system=LINUX)
 def loads_on_a_read_only_disk_after_a_kill(draw):
     if os.getuid() != 0:
         return {}
     whole = [["(0.25, 0.25)", "(0.25, 0.5)"], []]
     draw.differs("A save that is killed", True, renamed=whole, copied=whole)
-    old, new = new_model(10, 0.25), new_model(10, 0.5)
+    old = new_model(10, 0.25)
 
     def look():
         def report():
@@ -227,11 +245,11 @@ def loads_on_a_read_only_disk_after_a_kill(draw):
     for name, link in [("renamed", earlier_file), ("copied", lambda to: os.link("m", to))]:
         with inside(name):
             prepare = lambda: (old.save("good"), old.save("m"), link("other"))  # noqa: B023, E731
-            seen[name] = _each_kill(prepare, lambda: new.save("m"), look)
+            seen[name] = _each_kill(prepare, lambda number: _killed("renamed", number, 10), look)
     return seen
 
 
-@program()
+@program(system=LINUX)
 def two_savers(draw):
     draw.differs("Two processes that save one checkpoint", mixed=0, failed=0)
     trainers, seen = [trainer_of(new_model(200, n)) for n in (1, 2)], {"mixed": 0, "failed": 0}

@@ -111,6 +111,27 @@ def speech(draw):
     return {"batches": batches(source, 6, 2), "settings": settings}
 
 
+@program()
+def binary_format_with_threads(draw):
+    rows, magic = draw.numbers.rand(4000, 2).astype("<f4"), b"nib_ktnc"
+    content = magic + struct.pack("<I", 1)
+    index = b""
+    for chunk in numpy.split(rows, 20):
+        index += struct.pack("<qII", len(content), len(chunk), len(chunk))
+        content += numpy.ones(len(chunk), "<u4").tobytes()
+        content += b"".join(struct.pack("<I", 1) + row.tobytes() for row in chunk)
+    header = magic + struct.pack("<IIBI1sBI", 20, 1, 0, 1, b"x", 0, 2)
+    name = write("a.cbf", content + header + index + struct.pack("<q", len(content)))
+
+    def read(**options):
+        reader = cntk.io.CBFDeserializer(name, {"x": cntk.io.StreamDef("x", 2)})
+        source = cntk.io.MinibatchSource(reader, randomize=False, **options)
+        return numpy.concatenate([each["x"][:, 0] for each in batches(source, 200, 20)])
+
+    draw.differs("A `CBFDeserializer` beside an image reader", threaded=rows)
+    return {"plain": read(), "threaded": draw.is_wheel or read(multithreaded_deserializer=True)}
+
+
 @program(3)
 def from_data(draw):
     rows, size = draw.normal((draw.pick(5, 60), 3)).astype("float32"), draw.pick(1, 7, 64)

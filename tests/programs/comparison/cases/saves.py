@@ -8,7 +8,7 @@ import tempfile
 from contextlib import contextmanager
 
 import numpy
-from drawing import attempt, cntk, error_says, model_file, program
+from drawing import LINUX, attempt, cntk, error_says, model_file, program
 
 NOBODY, COLLEAGUE, TEAM = 65534, 1000, 4242
 ACL = "system.posix_acl_access"
@@ -158,17 +158,17 @@ def _in_each_place(places):
     return seen
 
 
-@program()
+@program(system=LINUX)
 def places(draw):
     return _in_each_place(PLACES)
 
 
-@program()
+@program(system=LINUX)
 def places_that_need_root(draw):
     return _in_each_place(PLACES_FOR_ROOT) if os.getuid() == 0 else {}
 
 
-@program()
+@program(system=LINUX)
 def open_files(draw):
     model, seen = new_model(), {}
     with tempfile.NamedTemporaryFile(dir=".") as file:
@@ -193,7 +193,8 @@ def open_files(draw):
 @program()
 def names_and_kinds(draw):
     model, trainer = new_model(), trainer_of(new_model())
-    for name in ("new/folders/m", "n" * 255, " spaced name ", "./new/../dots"):
+    longest = 150 if os.name == "nt" else 255  # there, a whole path has at most 259 characters
+    for name in ("new/folders/m", "n" * longest, " spaced name ", "./new/../dots"):
         model.save(name)
     trainer.save_checkpoint("run", {"epoch": 3})
     model.restore("dots")
@@ -214,7 +215,7 @@ def names_and_kinds(draw):
     return dict(seen, foreign="é€".encode() in os.listdir(b"."))
 
 
-@program()
+@program(system=LINUX)
 def disks_with_little_room(draw):
     if os.getuid() != 0:
         return {}

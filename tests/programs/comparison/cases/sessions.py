@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import numpy
-from drawing import attempt, cntk, model_file, program
+from drawing import LINUX, attempt, cntk, model_file, program
 
 from cases.readers import text_source, write
 from cases.trainings import LEARNERS
@@ -168,7 +168,7 @@ def as_a_rank():
     cntk.Communicator.finalize()
 
 
-@program()
+@program(system=LINUX)
 def workers(draw):
     launcher = [
         os.path.join(sys.prefix, "bin/mpiexec"),
