@@ -26,8 +26,23 @@ PYTHON, GLIBC = (build_config()[key][0] for key in ("tool_python", "c_stdlib_ver
 TOOLCHAIN = [f"python {PYTHON}.*", "conda 26.7.*", "conda-build 26.3.*", "py-rattler 0.26.*"]
 TOOLCHAIN += ["pip", "virtualenv", "conda-pack", "pefile"]
 # On Windows, conda-build comes without its dependencies. These are the ones that our builds use.
-ON_WINDOWS = """conda>=26.1,<26.8 pip pefile beautifulsoup4 chardet conda-index evalidate filelock jinja2
-    jsonschema pkginfo psutil python-libarchive-c pyyaml python=3.13""".split()
+ON_WINDOWS = [
+    "conda>=26.1,<26.8",
+    "pip",
+    "pefile",
+    "beautifulsoup4",
+    "chardet",
+    "conda-index",
+    "evalidate",
+    "filelock",
+    "jinja2",
+    "jsonschema",
+    "pkginfo",
+    "psutil",
+    "python-libarchive-c",
+    "pyyaml",
+    "python=3.13",
+]
 CONVERTER = ["onnx", "onnxruntime"]
 # These must keep up with the world.
 UNPINNED = {"ca-certificates", "certifi", "openssl", "tzdata"}

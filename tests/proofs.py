@@ -7,6 +7,12 @@ from PIL import Image
 from pytest import approx
 from support import PROGRAMS, ROOT, program, run
 
+# Words of the rows of programs/operations that go through a mend.
+MENDED_ROWS = ["batch_normalization", "cast", "convolution_transpose", "crop", "gather", "nesterov"]
+MENDED_ROWS += ["adam", "pow", "reduce_prod", "tan ", "npooling", "LayerNormalization"]
+MENDED_ROWS += ["optimized_rnnstack", "continued_in", "with_any_stride", "with_no_path"]
+MENDED_ROWS += ["of_several_queries", "users_function", "without_duplicates"]
+MENDED_ROWS += ["resumed_on_truncated"]
 MPI_OPTIONS = ("--allow-run-as-root", "--oversubscribe")
 PIXELS = [(x * 8, y * 8, 200 - x * 4) for y in range(16) for x in range(16)]
 

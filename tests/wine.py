@@ -8,10 +8,11 @@ from pathlib import PureWindowsPath
 
 from doctoring import Report
 from support import needs, run, scratch_variables
+from wine_gaps import add_copy_file_2, add_random_numbers
 
 # wine's own copies of the VC++ runtimes are incomplete, and would hide that ours are missing.
 NATIVE = "msvcr120,msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,concrt140,vcomp140"
-OVERRIDES = f"{NATIVE}=n;ucrtbase=n,b;mscoree,mshtml,winedbg.exe,explorer.exe,_wmi.pyd=d"
+OVERRIDES = f"{NATIVE}=n;ucrtbase,kernel32=n,b;mscoree,mshtml,winedbg.exe,explorer.exe,_wmi.pyd=d"
 
 
 class Wine:
@@ -32,19 +33,27 @@ class Wine:
             self.drive / f"users/{pwd.getpwuid(os.getuid()).pw_name}/AppData/Local/cntk-env"
         )
         self.drive.mkdir(parents=True)
-        # The services outlive these, and must not hold a pipe of ours.
-        for command in (["wineserver", "-p"], ["wineboot", "-i"], ["winecfg", "-v", "win10"]):
-            self._control(*command)
+        self.start()
+        self._control("winecfg", "-v", "win10")
         for name in NATIVE.split(","):
             (self.drive / f"windows/system32/{name}.dll").unlink()
+        add_copy_file_2(self.drive / "windows/system32/kernel32.dll")
+        add_random_numbers(self.drive / "windows/system32")
 
     def _control(self, *command):
+        """The services outlive these, and must not hold a pipe of ours."""
         env = {name: str(value) for name, value in self.variables.items()}
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         subprocess.run(command, env=env, check=True, timeout=600, **quiet)
 
+    def start(self):
+        self._control("wineserver", "-w")  # for an earlier one to end
+        self._control("wineserver", "-p")
+        self._control("wineboot", "-i")
+
     def stop(self):
         self._control("wineserver", "-k")
+        self._control("wineserver", "-w")
 
     def path(self, path):
         """Its name on Windows."""
@@ -52,10 +61,10 @@ class Wine:
             return str(PureWindowsPath("C:/", path.relative_to(self.drive)))
         return str(PureWindowsPath("Z:/", path))
 
-    def run(self, *command, env=None, **options):
+    def run(self, *command, env=None, before=(), **options):
         words = [word if isinstance(word, str) else self.path(word) for word in command]
         options = {"input": "", "timeout": 900, "errors": "replace"} | options
-        return run("wine", *words, env=self.variables | (env or {}), **options)
+        return run(*before, "wine", *words, env=self.variables | (env or {}), **options)
 
     def tool(self, prefix, *arguments, **options):
         result = self.run(prefix / "Scripts/cntk-env.exe", *arguments, **options)

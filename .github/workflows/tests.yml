@@ -27,3 +27,13 @@ jobs:
       - name: Run the slow tests
         if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
         run: sudo scripts/test -m slow --leave-none-out
+
+  windows:
+    runs-on: windows-2025
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Install, train, prove and export
+        run: py scripts\test_on_windows.py

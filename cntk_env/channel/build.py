@@ -86,7 +86,7 @@ class _Builder:
             list(pool.map(self._fetch, target.sources))
         variant = target.variant | {
             "source_cache": (self.home / "sources").as_uri(),
-            **{name: str(self.work / name) for name in recipes.OWN_SOURCES},
+            **{name: (self.work / name).as_posix() for name in recipes.OWN_SOURCES},
             "build_key": target.key,
             "build_number": str(self.store.next_number(target)),
         }

@@ -1,4 +1,4 @@
-"""add_package.py FILE SHA256 WORK: adds a pure Python package of conda-forge's, and none that it needs."""
+"""add_package.py FILE SHA256 WORK: adds a pure Python package of conda-forge's, and no other."""
 
 import shutil
 import sys

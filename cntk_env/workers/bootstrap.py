@@ -10,7 +10,9 @@ import rattler
 
 async def install(prefix: str, cache: Path, specs: list[str]) -> None:
     gateway, virtual = rattler.Gateway(cache / "repodata"), rattler.VirtualPackage.detect()
-    records = await rattler.solve(["conda-forge"], specs, gateway=gateway, virtual_packages=virtual)
+    mirror = os.environ.get("CONDA_CHANNEL_ALIAS")
+    channel = f"{mirror.rstrip('/')}/conda-forge" if mirror else "conda-forge"
+    records = await rattler.solve([channel], specs, gateway=gateway, virtual_packages=virtual)
     await rattler.install(records, prefix, cache_dir=cache / "pkgs", show_progress=False)
 
 

@@ -20,8 +20,8 @@ if IS_FOR_WINDOWS:
 else:
     subprocess.run(["bash", RECIPE / "adapt_extension.sh"], check=True)
 
-# pip sees the package as installed, and the numpy that it can take. Its list of files must name only
-# what is there.
+# pip sees the package as installed, and the numpy that it can take. Its list of files must name
+# only what is there.
 [info] = site.glob("cntk-*.dist-info")
 write(info / "INSTALLER", "conda\n")
 metadata, numpy = (info / "METADATA").read_text("utf-8"), os.environ["NUMPY"]

@@ -1,4 +1,4 @@
-"""For the recipes' Python scripts, which run in the folder of their sources, on Linux or Windows."""
+"""For the recipes' Python scripts, which run in the folder of their sources, on either system."""
 
 import os
 import shutil

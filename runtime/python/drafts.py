@@ -12,7 +12,7 @@ import sys
 import tempfile
 from contextlib import contextmanager
 
-from . import paths, places
+from . import paths, places, windows_files
 from .draft_folders import (
     COPYING,
     START,
@@ -54,8 +54,12 @@ def _move_one_in(source, place):
     except OSError as error:
         if not paths.IS_WINDOWS or error.errno != errno.EACCES:
             raise
-        places.copy_in(source, place)
-        os.remove(source)
+        if windows_files.allows(windows_files.WRITING, place):
+            places.copy_in(source, place)
+            os.remove(source)
+        else:
+            os.remove(place)
+            os.rename(source, place)
 
 
 def _move_in(whole, folder):
@@ -147,6 +151,8 @@ def _put_in_place(draft, folder, is_new_file):
             os.fsync(stream.fileno())  # some file systems tell only now that they are full
         if os.path.isdir(os.path.join(folder, name)):
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        if paths.IS_WINDOWS:
+            windows_files.require_replaceable(os.path.join(folder, name))
     with lock(draft.home):
         _complete_under_lock(os.path.dirname(draft.home))
         if is_new_file:

@@ -1,6 +1,7 @@
 """What saving needs to ask of Windows."""
 
 import ctypes
+import errno
 import os
 import sys
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ FOR_EVER, GOT, GOT_FROM_THE_DEAD = 0xFFFFFFFF, 0, 0x80
 OWNER_GROUP_AND_ACCESS = 7
 ARCHIVE = 0x20  # every new file has it
 MOST_BYTES = 1 << 16
+WRITING, DELETING, SHARING_ALL, IF_IT_EXISTS = 0x40000000, 0x10000, 7, 3
 
 
 def _library(name):
@@ -56,3 +58,18 @@ def are_alike(file, place):
     # type: (str, str) -> bool
     """It compares their owners, rights and attributes. Python 2 does not see hard links."""
     return sys.version_info[0] > 2 and _rights_of(file) == _rights_of(place)
+
+
+def allows(access, name):
+    # type: (int, str) -> bool
+    """Tells whether the file's rights, and the programs that have it open, allow that access."""
+    kernel32 = _library("kernel32")
+    handle = kernel32.CreateFileW(_wide(name), access, SHARING_ALL, None, IF_IT_EXISTS, 0, None)
+    return bool(handle != -1 and kernel32.CloseHandle(handle))
+
+
+def require_replaceable(name):
+    # type: (str) -> None
+    if os.path.exists(name) and not (allows(WRITING, name) or allows(DELETING, name)):
+        why = "%s is protected, or open in another program" % os.path.basename(name)
+        raise OSError(errno.EACCES, why)

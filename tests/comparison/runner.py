@@ -12,7 +12,7 @@ from pathlib import Path
 
 import drawing
 import torch
-from support import PROGRAMS, SYSTEM_PATH
+from support import PROGRAMS, ROOT, SYSTEM_PATH
 
 from comparison import judge, surroundings
 from comparison.likeness import is_error, restored
@@ -51,6 +51,15 @@ class Report:
 
     def __str__(self):
         return "\n".join(f"{key}: {why}" for key, why in self.failures.items())
+
+
+def require_clean(report):
+    assert not report.failures, str(report)
+    for name, count in report.runs.items():  # a case that only raises would compare next to nothing
+        assert count < 10 or report.errors[name] < count / 2, name
+    rows = (ROOT / "docs/differences.md").read_text().splitlines()
+    counts = {words: sum(words in row for row in rows) for words in report.rows}
+    assert {words: count for words, count in counts.items() if count != 1} == {}
 
 
 def draws(kinds, sweep, system=drawing.LINUX):

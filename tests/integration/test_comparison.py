@@ -8,7 +8,7 @@ import drawing
 import pytest
 from comparison import planted_faults, runner, surroundings
 from comparison.rebuilding import Workshop
-from comparison.runner import Side
+from comparison.runner import Side, require_clean
 from support import NEWEST, ROOT, last_release, run, site_packages, slow, write
 
 ONE_ROUND = range(len(surroundings.ALL))
@@ -42,15 +42,6 @@ def programs(sweeps=range(1)):
     """Those with a share of 1 draw nothing that matters, and so run once."""
     chosen = [draw for sweep in sweeps for draw in runner.draws(["program"], sweep)]
     return [(name, seed) for name, seed in chosen if seed == 0 or drawing.CASES[name].share > 1]
-
-
-def require_clean(report):
-    assert not report.failures, str(report)
-    for name, count in report.runs.items():  # a case that only raises would compare next to nothing
-        assert count < 10 or report.errors[name] < count / 2, name
-    rows = (ROOT / "docs/differences.md").read_text().splitlines()
-    counts = {words: sum(words in row for row in rows) for words in report.rows}
-    assert {words: count for words, count in counts.items() if count != 1} == {}
 
 
 @pytest.mark.parametrize(

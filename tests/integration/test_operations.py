@@ -1,7 +1,7 @@
 """The table of CNTK's operations, in programs/operations, on each kind of stack."""
 
 import pytest
-from proofs import MPI_OPTIONS
+from proofs import MENDED_ROWS, MPI_OPTIONS
 from support import NEWEST, program, slow, software_gpu
 
 SAMPLES = 4
@@ -51,27 +51,7 @@ def test_the_mends_hold_without_the_tuning(site, user):
     assert failures(site.stack(), user, "cpu", 1, env={"CNTK_ENV_NO_TUNING": "1"}) == {}
 
 
-MENDED = ["batch_normalization", "cast", "convolution_transpose", "crop", "gather", "nesterov"]
-MENDED += [
-    "adam",
-    "pow",
-    "reduce_prod",
-    "tan ",
-    "npooling",
-    "LayerNormalization",
-    "optimized_rnnstack",
-]
-MENDED += [
-    "continued_in",
-    "with_any_stride",
-    "with_no_path",
-    "of_several_queries",
-    "users_function",
-]
-MENDED += ["without_duplicates", "resumed_on_truncated"]
-
-
-@pytest.mark.parametrize(("samples", "words"), [(1, MENDED), slow(50 * SAMPLES, [])])
+@pytest.mark.parametrize(("samples", "words"), [(1, MENDED_ROWS), slow(50 * SAMPLES, [])])
 def test_on_the_software_gpu(site, user, samples, words):
     prefix = site.stack("3.6", "gpu")
     assert failures(prefix, user, "gpu", samples, *words, before=software_gpu()) == {}

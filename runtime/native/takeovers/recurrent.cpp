@@ -2,6 +2,7 @@
 #include "kernels/recurrent.h"
 #include "abi/nodes.h"
 #include "takeovers/support.h"
+#include <mutex>
 
 namespace {
 
@@ -11,6 +12,20 @@ using kernels::Stack;
 // CNTK keeps the counts of sequences in one vector for the whole process. They go from the packing
 // to the forward pass that follows it through this one instead.
 thread_local theirs::vector<size_t> packed_counts;
+std::mutex packing; // on Windows, it writes to CNTK's vector whichever it is given
+
+// Gives the number of sequences that have each step.
+theirs::vector<size_t> counts_in(const MBLayout &layout)
+{
+    theirs::vector<size_t> counts;
+    for (const MBLayout::Sequence &sequence : layout.without_gaps()) {
+        auto length = static_cast<size_t>(sequence.end - sequence.begin);
+        counts.resize(std::max(counts.size(), length));
+        for (size_t step = 0; step < length; step++)
+            counts[step]++;
+    }
+    return counts;
+}
 
 Cell cell_named(std::wstring_view name)
 {
@@ -74,7 +89,10 @@ void OptimizedRNNStackNode<T>::PackSequencesForCuDNN(const Matrix<T> &from, Matr
         refuse(this->name(),
                "optimized_rnnstack cannot carry its state from one minibatch to the next; "
                "give it whole sequences, or use Recurrence");
-    cntks<&OptimizedRNNStackNode::PackSequencesForCuDNN>(this, from, to, packed_counts);
+    packed_counts = counts_in(*this->sequences());
+    theirs::vector<size_t> unused;
+    std::lock_guard<std::mutex> held(packing);
+    cntks<&OptimizedRNNStackNode::PackSequencesForCuDNN>(this, from, to, unused);
 }
 
 template <class T>

@@ -68,16 +68,9 @@ def test_conda_makes_the_ymls_environment_and_has_the_plugin(wine, base):
         ("create --python 3.11", 2, "not built for Python 3.11 on Windows"),
         ("create -p a;b", 1, "semicolon"),
         ("create --venv here", 1, "needs Linux or WSL2"),
-        ("channel build", 1, "--platform win-64"),
+        ("channel build --platform linux-64", 1, "needs Linux or WSL2"),
         ("wheels", 1, "needs Linux or WSL2"),
     ],
 )
 def test_a_clear_error(wine, base, arguments, status, words):
     assert words in wine.tool(base, *arguments.split(), status=status).stderr
-
-
-def test_without_the_channel_create_says_how_to_get_it(wine, base, tmp_path):
-    elsewhere = {"CNTK_ENV_HOME": wine.path(tmp_path / "state")}
-    said = wine.tool(base, "create", "-p", "new", env=elsewhere, status=1).stderr
-    assert "cntk-env channel build --platform win-64" in said
-    assert not (tmp_path / "new").exists()

@@ -15,7 +15,7 @@ STACKS = [("3.6", "cpu"), ("3.6", "gpu"), ("3.5", "cpu"), ("2.7", "cpu")]
 
 @pytest.mark.parametrize(("python", "device"), STACKS)
 def test_each_package_passes_its_own_test(wine, stack, python, device):
-    """conda-build packs these, but cannot run them from Linux."""
+    """conda-build packs these, but does not run them."""
     prefix = stack(python, device)
     records = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
     ours = [record for record in records if "/channel/win-64/" in record["url"]]

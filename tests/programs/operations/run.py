@@ -36,13 +36,10 @@ def last_line_of_the_error():
 
 
 def failure_in_this_process(name, device, samples):
-    import faulthandler
-
     label = ""
     try:
         for label in attempt(name, samples):
             os.write(2, ("%s, %s\n" % (name, label)).encode())
-            faulthandler.dump_traceback_later(120, exit=True)
     except Exception:
         return label + ": " + last_line_of_the_error()
     return None

@@ -246,7 +246,8 @@ def main(device, samples):
     for check in ROWS:
         for seed in range(int(samples)):
             label = "%s %d" % (check.__name__, seed)
-            signal.alarm(900 if device == "gpu" else 120)
+            if hasattr(signal, "alarm"):
+                signal.alarm(900 if device == "gpu" else 120)
             sys.stderr.write(label + "\n")
             try:
                 check(numpy.random.RandomState(zlib.crc32(label.encode()) & 0xFFFFFFFF), label)

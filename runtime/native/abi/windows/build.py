@@ -2,8 +2,8 @@
 
 It runs on Linux and on Windows, with the clang and the linker inside Zig.
 
-The library must follow Microsoft's conventions, or CNTK's exceptions would pass our destructors by. So the
-target is Visual C++, though the headers are MinGW's and LLVM's, which Zig brings.
+The library must follow Microsoft's conventions, or CNTK's exceptions would pass our destructors by.
+So the target is Visual C++, though the headers are MinGW's and LLVM's, which Zig brings.
 """
 
 import os
@@ -98,8 +98,10 @@ class Builder:
 
     def _read_the_standard_headers(self) -> None:
         """Reading them again for each file would take most of the build."""
-        names = "algorithm array atomic limits memory optional stdexcept string vector".split()
-        (self.work / "standard.h").write_text("".join(f"#include <{name}>\n" for name in names))
+        names = "algorithm array atomic limits memory optional stdexcept string vector"
+        (self.work / "standard.h").write_text(
+            "".join(f"#include <{name}>\n" for name in names.split())
+        )
         flags = [*flags_for(self.zig), "-fpch-instantiate-templates", "-x", "c++-header"]
         self._run("clang", *flags, "standard.h", "-o", "standard.pch")
 

@@ -13,8 +13,8 @@ from os.path import commonprefix
 import places
 from binaries import CALL_SIZE, Dll
 
-# The symbol of a function of CNTK's starts with its name, its class and its namespace. That name is
-# a constructor's, a destructor's, that of [], or starts with a capital, as none of our accessors does.
+# The symbol of a function of CNTK's starts with its name, its class and its namespace. The name is
+# a constructor's, a destructor's or that of [], or starts with a capital. Our accessors' do not.
 ARGUMENTS = r"(?:[DMN]|Vhalf@@|V1@|\$0\??0)+@"  # of a template
 OF_CNTK = re.compile(
     rf"(?P<whole>\?(?:\?[01A]|\?\$[A-Z]\w+@{ARGUMENTS}|(?P<method>[A-Z]\w+)@)"
@@ -37,7 +37,7 @@ class Changes:
     spare_jumps: int = 0
 
     def redirect(self, calls: list[int], ours: str) -> None:
-        """A call reaches only 2 GB. So it goes to a jump in the spare bytes after the DLL's code."""
+        """A call reaches only 2 GB. So it goes to a jump in the spare bytes after the code."""
         calls = [call for call in calls if call + 1 not in self.code]
         if not calls:
             return

@@ -19,7 +19,7 @@ def arrays(draw):
     width, count = draw.pick(1, 3, 1025), draw.pick(1, 4, 70)
     model, data = dense_model(draw, width), draw.whole((count, width))
     x, weights = model.arguments[0], model.parameters[0].value
-    forms = [data, data, {"x": data}, {x: data}, data.tolist(), list(data), data.astype("int64")]
+    forms = [data, data, {"x": data}, {x: data}, data.tolist(), list(data), data.astype(int)]
     forms += [numpy.asfortranarray(data), data[0], data[:0], numpy.tile(data, 2), {"other": data}]
     forms += [data.astype("float32"), data.astype("float64"), cntk.Value.create(x, data)]
     seen = {"form %d" % n: attempt(model.eval, each) for n, each in enumerate(forms)}

@@ -67,7 +67,7 @@ def rnnstack_in_two_threads(draw):
         test = cntk.Evaluator(metric).test_minibatch
         first = test(batch)
         return lambda: wrong.extend(
-            x for x in (attempt(test, batch) for _ in range(400)) if x != first
+            [first, x] for x in (attempt(test, batch) for _ in range(400)) if x != first
         )
 
     threads = [threading.Thread(target=repeated_test(x)) for x in ([3] * 400, [120] * 10)]

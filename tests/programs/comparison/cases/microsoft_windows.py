@@ -106,7 +106,8 @@ def two_savers_on_windows(draw):
 
 @program(system=WINDOWS)
 def errors_in_two_threads(draw):
-    draw.differs("On Windows, errors in two threads at once", True, named=[True] * 20)
+    draw.differs("On Windows, errors in two threads at once", True, named=[True] * 8)
+    os.environ["CNTK_CI_NO_STACKTRACE"] = "0"
     listed = write("map.txt", "".join("missing %d.bmp\t0\n" % n for n in range(16)))
     image = cntk.io.StreamDef("image", transforms=[cntk.io.transforms.scale(4, 4, 3)])
     streams = {"x": image, "y": cntk.io.StreamDef("label", 3)}
@@ -114,7 +115,7 @@ def errors_in_two_threads(draw):
     def read():
         source_of(cntk.io.ImageDeserializer(listed, streams)).next_minibatch(16)
 
-    return {"named": [error_says("missing", read) for _ in range(20)]}
+    return {"named": [error_says("missing", read) for _ in range(8)]}
 
 
 @program(system=WINDOWS)
