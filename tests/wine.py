@@ -16,6 +16,9 @@ OVERRIDES = f"{NATIVE}=n;ucrtbase,kernel32=n,b;mscoree,mshtml,winedbg.exe,explor
 
 
 class Wine:
+    # With random addresses, about one start in a thousand finds a place taken that wine needs.
+    COMMAND = ("setarch", "--addr-no-randomize", "wine")
+
     def __init__(self, folder):
         needs("wine")
         self.drive = folder / "wine/drive_c"
@@ -64,7 +67,7 @@ class Wine:
     def run(self, *command, env=None, before=(), **options):
         words = [word if isinstance(word, str) else self.path(word) for word in command]
         options = {"input": "", "timeout": 900, "errors": "replace"} | options
-        return run(*before, "wine", *words, env=self.variables | (env or {}), **options)
+        return run(*before, *self.COMMAND, *words, env=self.variables | (env or {}), **options)
 
     def tool(self, prefix, *arguments, **options):
         result = self.run(prefix / "Scripts/cntk-env.exe", *arguments, **options)

@@ -80,7 +80,8 @@ def lock(folder, waits=True):
 
 def remove_if_empty(folder):
     # type: (str) -> None
-    with unless(errno.ENOENT, errno.ENOTEMPTY, errno.EEXIST):
+    """Windows refuses while another saver looks into it."""
+    with unless(errno.ENOENT, errno.ENOTEMPTY, errno.EEXIST, *[errno.EACCES] * paths.IS_WINDOWS):
         os.rmdir(folder)
 
 

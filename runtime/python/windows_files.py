@@ -57,7 +57,7 @@ def _rights_of(name):
 def are_alike(file, place):
     # type: (str, str) -> bool
     """It compares their owners, rights and attributes. Python 2 does not see hard links."""
-    return sys.version_info[0] > 2 and _rights_of(file) == _rights_of(place)
+    return sys.version_info[0] > 2 and bool(_rights_of(file) == _rights_of(place))
 
 
 def allows(access, name):

@@ -33,7 +33,7 @@ class Side:
         command = [self.prefix / "bin/python", "-B", program]
         if self.wine:
             # Under wine, Python does not start with a file for its errors.
-            command = ["bash", "-c", 'exec wine "$@" 2> >(cat >&2)', "-"]
+            command = ["bash", "-c", 'exec "$@" 2> >(cat >&2)', "-", *self.wine.COMMAND]
             command += [self.prefix / "python.exe", "-B", self.wine.path(program)]
             variables = self.wine.variables | variables
         env = {key: str(value) for key, value in (variables | self.variables).items()}

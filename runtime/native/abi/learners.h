@@ -55,14 +55,16 @@ struct Learners {
 
     const theirs::vector<theirs::shared_ptr<Learner>> &list() const
     {
-        return layout::field_of<theirs::vector<theirs::shared_ptr<Learner>>>(this, layout::LEARNERS_LIST);
+        return layout::field_of<theirs::vector<theirs::shared_ptr<Learner>>>(this,
+                                                                             layout::LEARNERS_LIST);
     }
 };
 
 struct DistributedLearnerBase : Learner {
     // It lists the gradients that the workers then add up, with dense copies for the sparse ones.
     void ConvertToOrdered(const Gradients &gradients,
-                          theirs::vector<std::pair<Parameter, Gradient>> &listed, Gradients *as_a_map);
+                          theirs::vector<std::pair<Parameter, Gradient>> &listed,
+                          Gradients *as_a_map);
 };
 
 struct BlockMomentumDistributedLearner : Learner {

@@ -50,7 +50,7 @@ struct BlockFunction {
     void InferOutputs(theirs::vector<Variable> &outputs);
     Operands CompositeArgumentsMap() const;
     theirs::vector<Variable> DetermineInputs(const FunctionPtr &body, const Operands &operands,
-                                          const theirs::wstring &name) const;
+                                             const theirs::wstring &name) const;
 
     FunctionPtr &body() { return layout::field_of<FunctionPtr>(this, layout::BLOCK_BODY); }
 

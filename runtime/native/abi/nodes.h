@@ -185,8 +185,9 @@ template <class T, int direction> struct DelayedValueNodeBase : ComputationNode<
 };
 
 template <class T> struct RandomSampleNodeBase : ComputationNode<T> {
-    const theirs::vector<size_t> RunSampling(size_t &tries); // NOLINT(readability-const-return-type)
-    void UpdateWeightsPrefixSum();                        // each pass starts with it
+    const theirs::vector<size_t>
+    RunSampling(size_t &tries);    // NOLINT(readability-const-return-type)
+    void UpdateWeightsPrefixSum(); // each pass starts with it
 };
 
 // Its accessors are those of its input's type, which is all that we use.
@@ -196,7 +197,8 @@ template <class Result, class T> struct CastNode : ComputationNode<T> {
 };
 
 template <class T> struct OptimizedRNNStackNode : ComputationNode<T> {
-    void PackSequencesForCuDNN(const Matrix<T> &from, Matrix<T> &to, theirs::vector<size_t> &counts);
+    void PackSequencesForCuDNN(const Matrix<T> &from, Matrix<T> &to,
+                               theirs::vector<size_t> &counts);
 };
 
 } // namespace Microsoft::MSR::CNTK

@@ -12,7 +12,8 @@ static void gather(const float *numbers, ptrdiff_t step, ptrdiff_t count, float 
         vector_loop(count, [=](ptrdiff_t i) { room[i] = numbers[i * step]; });
 }
 
-Gathered::Gathered(const Place &place, const Axes &axes, ptrdiff_t count) : arguments(place.arguments)
+Gathered::Gathered(const Place &place, const Axes &axes, ptrdiff_t count)
+    : arguments(place.arguments)
 {
     for (int i = 0; i < axes.arity; i++) {
         if (axes.argument_steps[i][0] == 1)
@@ -66,7 +67,9 @@ void exponentiate(ptrdiff_t count, float *numbers)
 
 void fill_with_zeros(ptrdiff_t count, float *numbers)
 {
-    in_pieces(count, [&](ptrdiff_t start, ptrdiff_t length) { std::fill_n(numbers + start, length, 0.F); });
+    in_pieces(count, [&](ptrdiff_t start, ptrdiff_t length) {
+        std::fill_n(numbers + start, length, 0.F);
+    });
 }
 
 } // namespace kernels

@@ -50,8 +50,11 @@ template <class T> struct Rows {
         for (const Reach &reach : reaches) {
             const T *from = x + reach.place;
             T *to = y + reach.first;
-            auto take = [=](ptrdiff_t i, ptrdiff_t at) { to[i] = to[i] < from[at] ? from[at] : to[i]; };
-            if (ptrdiff_t step = axis.stride; step == 2) // the usual one, which is quicker once known
+            auto take = [=](ptrdiff_t i, ptrdiff_t at) {
+                to[i] = to[i] < from[at] ? from[at] : to[i];
+            };
+            if (ptrdiff_t step = axis.stride;
+                step == 2) // the usual one, which is quicker once known
                 each(reach.count, [=](ptrdiff_t i) { take(i, 2 * i); });
             else
                 each(reach.count, [=](ptrdiff_t i) { take(i, step * i); });
@@ -186,7 +189,8 @@ template <class T> void Pooler<T>::forward(ptrdiff_t batch, const T *x, T *y) co
 }
 
 template <class T>
-void Pooler<T>::backward(ptrdiff_t batch, const T *y, const T *dy, const T *x, T *dx, bool adds) const
+void Pooler<T>::backward(ptrdiff_t batch, const T *y, const T *dy, const T *x, T *dx,
+                         bool adds) const
 {
     const Rows<T> rows{windows.axes[0]};
     ptrdiff_t width = rows.axis.out;

@@ -31,7 +31,8 @@ template <class T> struct Product {
 };
 
 // The product becomes a times b, which meet along `inner` numbers, or has that added.
-template <class T> void multiply(Factor<T> a, Factor<T> b, ptrdiff_t inner, Product<T> out, bool adds)
+template <class T>
+void multiply(Factor<T> a, Factor<T> b, ptrdiff_t inner, Product<T> out, bool adds)
 {
     auto call = [&](auto gemm) {
         gemm(BY_COLUMN, a.form, b.form, out.rows, out.columns, inner, 1, a.numbers, a.column_step,

@@ -16,7 +16,10 @@ ptrdiff_t rows_of(const Stack &stack)
     return stack.cell == Cell::GRU ? 3 * stack.hidden : stack.hidden;
 }
 
-ptrdiff_t width_of(const Stack &stack, ptrdiff_t layer) { return layer ? y_width_of(stack) : stack.x_width; }
+ptrdiff_t width_of(const Stack &stack, ptrdiff_t layer)
+{
+    return layer ? y_width_of(stack) : stack.x_width;
+}
 
 // A run is one direction of one layer. They are numbered in the order of the weights.
 ptrdiff_t matrices_before(const Stack &stack, ptrdiff_t run)
@@ -151,11 +154,12 @@ public:
             });
             if (turn->continuing == 0)
                 continue;
-            with_state_gradients(turn->start, [&](ptrdiff_t first, ptrdiff_t count, Factor<T> gradients) {
-                Factor<T> weights{w + state_weights + first * hidden, hidden};
-                Product<T> earlier{of_outputs.data(), hidden, turn->continuing};
-                multiply(weights, gradients, count, earlier, true);
-            });
+            with_state_gradients(
+                turn->start, [&](ptrdiff_t first, ptrdiff_t count, Factor<T> gradients) {
+                    Factor<T> weights{w + state_weights + first * hidden, hidden};
+                    Product<T> earlier{of_outputs.data(), hidden, turn->continuing};
+                    multiply(weights, gradients, count, earlier, true);
+                });
         }
         multiply<T>({w + input_weights, width}, {gates, rows}, rows, {dx, width, columns},
                     way == 1);
@@ -170,7 +174,8 @@ public:
                             &states[(turn.start + i) * hidden]);
         }
         const std::vector<T> ones(columns, 1);
-        auto add = [&](Factor<T> inputs, Factor<T> gradients, ptrdiff_t count, T *matrix, T *biases) {
+        auto add = [&](Factor<T> inputs, Factor<T> gradients, ptrdiff_t count, T *matrix,
+                       T *biases) {
             Product<T> of_matrix{matrix, inputs.column_step, count};
             multiply(inputs, gradients.transposed(), columns, of_matrix, true);
             multiply<T>(gradients, {ones.data(), columns}, columns, {biases, count, 1}, true);

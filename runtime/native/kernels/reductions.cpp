@@ -111,7 +111,8 @@ void sum_rows(const Operation &operation)
     const Axes &kept = operation.kept;
     const Axes &reduced = operation.reduced;
     ptrdiff_t length = kept.size(0);
-    ptrdiff_t width = std::clamp(length / 32 * 16, ptrdiff_t{16}, PIECE); // enough for two threads, if it can be
+    ptrdiff_t width =
+        std::clamp(length / 32 * 16, ptrdiff_t{16}, PIECE); // enough for two threads, if it can be
     ptrdiff_t pieces = pieces_in(length, width);
     side_by_side(pieces * kept.count(1), kept.count() * reduced.count(), [&](ptrdiff_t task) {
         ptrdiff_t start = task % pieces * width;

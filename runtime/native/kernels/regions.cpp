@@ -20,7 +20,8 @@ template <class T> struct Span {
     Span(double low, double high, ptrdiff_t window, ptrdiff_t windows, ptrdiff_t size)
     {
         ptrdiff_t first = pixel_at(low);
-        T step = static_cast<T>(std::max(pixel_at(high) - first + 1, ptrdiff_t{1})) / static_cast<T>(windows);
+        T step = static_cast<T>(std::max(pixel_at(high) - first + 1, ptrdiff_t{1})) /
+                 static_cast<T>(windows);
         auto before = static_cast<ptrdiff_t>(static_cast<T>(window) * step);
         auto through = static_cast<ptrdiff_t>(__builtin_ceil(static_cast<T>(window + 1) * step));
         start = std::clamp(first + before, ptrdiff_t{0}, size);
@@ -28,7 +29,8 @@ template <class T> struct Span {
     }
 };
 
-template <class T> ptrdiff_t largest_in(const T *plane, ptrdiff_t width, Span<T> down, Span<T> across)
+template <class T>
+ptrdiff_t largest_in(const T *plane, ptrdiff_t width, Span<T> down, Span<T> across)
 {
     ptrdiff_t best = NOWHERE;
     for (ptrdiff_t line = down.start; line < down.end; line++) {

@@ -17,10 +17,16 @@ struct Slide {
     ptrdiff_t span() const { return (kernel - 1) * dilation + 1; }
 
     // The place in the input that the kernel's number k meets in that window.
-    ptrdiff_t place(ptrdiff_t window, ptrdiff_t k) const { return window * stride + k * dilation - padding; }
+    ptrdiff_t place(ptrdiff_t window, ptrdiff_t k) const
+    {
+        return window * stride + k * dilation - padding;
+    }
 
     // The windows in which it meets the input, and not the padding, are first(k) to before end(k).
-    ptrdiff_t first(ptrdiff_t k) const { return std::clamp((stride - 1 - place(0, k)) / stride, ptrdiff_t{0}, out); }
+    ptrdiff_t first(ptrdiff_t k) const
+    {
+        return std::clamp((stride - 1 - place(0, k)) / stride, ptrdiff_t{0}, out);
+    }
 
     ptrdiff_t end(ptrdiff_t k) const
     {
@@ -45,7 +51,8 @@ struct Windows {
 };
 
 // For use inside `vectorised`.
-template <class T> void add_strided(const T *from, ptrdiff_t from_step, T *to, ptrdiff_t to_step, ptrdiff_t count)
+template <class T>
+void add_strided(const T *from, ptrdiff_t from_step, T *to, ptrdiff_t to_step, ptrdiff_t count)
 {
     if (from_step == 1 && to_step == 1)
         each(count, [=](ptrdiff_t i) { to[i] += from[i]; });

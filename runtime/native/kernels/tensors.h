@@ -21,7 +21,8 @@ struct Blend {
 // Applies a function to that many numbers, which lie side by side.
 using Loop = void (*)(ptrdiff_t count, const Arguments &arguments, float *out, Blend blend);
 
-template <auto function> void loop_of(ptrdiff_t count, const Arguments &given, float *out, Blend blend)
+template <auto function>
+void loop_of(ptrdiff_t count, const Arguments &given, float *out, Blend blend)
 {
     auto value = [a = given[0], b = given[1], c = given[2]](ptrdiff_t i) {
         if constexpr (std::is_invocable_v<decltype(function), float>)
@@ -35,13 +36,14 @@ template <auto function> void loop_of(ptrdiff_t count, const Arguments &given, f
         if (blend.beta == 0)
             each(count, [=](ptrdiff_t i) { out[i] = blend.alpha * value(i); });
         else
-            each(count, [=](ptrdiff_t i) { out[i] = blend.alpha * value(i) + blend.beta * out[i]; });
+            each(count,
+                 [=](ptrdiff_t i) { out[i] = blend.alpha * value(i) + blend.beta * out[i]; });
     });
 }
 
 struct Function {
     Loop loop = nullptr;
-    ptrdiff_t effort = 1;      // as a multiple of an addition's
+    ptrdiff_t effort = 1; // as a multiple of an addition's
     bool is_copy = false; // a reduction can then read the argument itself
 };
 
@@ -53,7 +55,10 @@ struct Axes {
     std::array<const ptrdiff_t *, MOST_ARGUMENTS> argument_steps;
     const ptrdiff_t *result_steps;
 
-    ptrdiff_t size(size_t axis) const { return axis < rank ? static_cast<ptrdiff_t>(sizes[axis]) : 1; }
+    ptrdiff_t size(size_t axis) const
+    {
+        return axis < rank ? static_cast<ptrdiff_t>(sizes[axis]) : 1;
+    }
 
     ptrdiff_t count(size_t first_axis = 0) const
     {

@@ -45,7 +45,8 @@ Runs runs_of(const Windows &windows, ptrdiff_t k)
     return runs;
 }
 
-template <class T> void lay_out(const Runs &runs, ptrdiff_t stride, const T *x, T *column, ptrdiff_t length)
+template <class T>
+void lay_out(const Runs &runs, ptrdiff_t stride, const T *x, T *column, ptrdiff_t length)
 {
     std::fill_n(column, length, 0);
     vectorised([=, &runs] {

@@ -1,8 +1,8 @@
 // Some of CNTK's operations are blocks whose body is wrong for certain shapes. Those may be known
 // only later, when a placeholder is replaced or a model is loaded. Whenever CNTK works such a
 // block's shape out, this lets python/blocks.py look at the body, and put another in its place.
-#include "abi/library.h"
 #include "abi/cntks.h"
+#include "abi/library.h"
 #include <algorithm>
 #include <stdexcept>
 #include <string>

@@ -58,7 +58,8 @@ public:
 };
 
 // Gives the number of samples, which all those matrices must have.
-template <class T, class... Others> ptrdiff_t batch_of(const Matrix<T> &first, const Others &...others)
+template <class T, class... Others>
+ptrdiff_t batch_of(const Matrix<T> &first, const Others &...others)
 {
     if (!is_dense_on_cpu(first) || !(is_dense_on_cpu(others) && ...))
         refuse({}, "convolution and pooling take no sparse input");

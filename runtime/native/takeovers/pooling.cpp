@@ -105,9 +105,9 @@ std::unique_ptr<OwnEngine<T>> our_pooling(const ConvolveGeometry &geometry, int 
 }
 
 template std::unique_ptr<OwnEngine<float>> our_pooling(const ConvolveGeometry &, int, PoolKind,
-                                                       bool, std::wstring_view );
+                                                       bool, std::wstring_view);
 template std::unique_ptr<OwnEngine<double>> our_pooling(const ConvolveGeometry &, int, PoolKind,
-                                                        bool, std::wstring_view );
+                                                        bool, std::wstring_view);
 
 namespace Microsoft::MSR::CNTK {
 

@@ -4,8 +4,9 @@
 #include "abi/matrix.h"
 
 template <class T>
-static kernels::RegionPooler<T> pooler_for(ptrdiff_t boxes, ptrdiff_t images, ptrdiff_t channels, ptrdiff_t width,
-                                           ptrdiff_t height, ptrdiff_t columns, ptrdiff_t rows)
+static kernels::RegionPooler<T> pooler_for(ptrdiff_t boxes, ptrdiff_t images, ptrdiff_t channels,
+                                           ptrdiff_t width, ptrdiff_t height, ptrdiff_t columns,
+                                           ptrdiff_t rows)
 {
     return {images, boxes, channels, height, width, rows, columns};
 }

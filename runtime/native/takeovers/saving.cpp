@@ -1,7 +1,7 @@
 // Lets python/saving.py choose where a checkpoint is written, and tells it when a write has failed.
 #include "takeovers/saving.h"
-#include "abi/library.h"
 #include "abi/cntks.h"
+#include "abi/library.h"
 #include <stdexcept>
 #include <string>
 

@@ -32,7 +32,8 @@ void count_step(Learner &learner, size_t samples, bool ends_a_sweep)
 // python/learners.py calls these for a UserLearner.
 extern "C" {
 
-void cntk_env_count_step(const theirs::shared_ptr<Learner> *learner, size_t samples, bool ends_a_sweep)
+void cntk_env_count_step(const theirs::shared_ptr<Learner> *learner, size_t samples,
+                         bool ends_a_sweep)
 {
     count_step(**learner, samples, ends_a_sweep);
 }

@@ -39,7 +39,7 @@ public:
 // Finds a node of that kind under those that only pass their operand on.
 template <class T>
 theirs::shared_ptr<ComputationNode<T>> below(theirs::shared_ptr<ComputationNode<T>> node,
-                                          const char *kind)
+                                             const char *kind)
 {
     auto only_passes_on = [&] {
         return node->is_a("ReshapeNode") || node->is_a("TransposeDimensionsNode") ||
@@ -66,7 +66,8 @@ template <class Visit> void for_each_step(const MBLayout &sequences, ptrdiff_t s
     size_t start = 0;
     for (const MBLayout::Sequence &each : sequences.without_gaps()) {
         ptrdiff_t own = each.end - each.begin;
-        ptrdiff_t shift = first_centre(static_cast<ptrdiff_t>(length), stride) - first_centre(own, stride);
+        ptrdiff_t shift =
+            first_centre(static_cast<ptrdiff_t>(length), stride) - first_centre(own, stride);
         for (ptrdiff_t step = 0; step < own; step++)
             visit(sequences.column_of(each.lane, each.begin + step), start + shift + step);
         start += length;

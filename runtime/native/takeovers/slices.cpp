@@ -1,6 +1,6 @@
 // A slice whose step is longer than its range takes one number. CNTK refuses it.
-#include "abi/tensors.h"
 #include "abi/cntks.h"
+#include "abi/tensors.h"
 #include <algorithm>
 
 namespace Microsoft::MSR::CNTK {

@@ -1,9 +1,9 @@
 // What the takeovers share.
 #pragma once
+#include "abi/cntks.h"
 #include "abi/matrix.h"
 #include "helpers/tuning.h"
 #include "kernels/instructions.h"
-#include "abi/cntks.h"
 #include <memory>
 #include <string_view>
 #include <utility>

@@ -57,9 +57,9 @@ template void BlockMomentum::SynchronizeModel<half>(const Weights &);
 #endif
 
 // The quantized learner asks for no map, and would then step by its own sparse gradients.
-void DistributedLearnerBase::ConvertToOrdered(const Gradients &gradients,
-                                              theirs::vector<std::pair<Parameter, Gradient>> &listed,
-                                              Gradients *as_a_map)
+void DistributedLearnerBase::ConvertToOrdered(
+    const Gradients &gradients, theirs::vector<std::pair<Parameter, Gradient>> &listed,
+    Gradients *as_a_map)
 {
     cntks<&DistributedLearnerBase::ConvertToOrdered>(this, gradients, listed, as_a_map);
     if (as_a_map)

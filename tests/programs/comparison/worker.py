@@ -1,6 +1,6 @@
 """worker.py: runs cases in this Python's CNTK, and writes a pickle for each to its output.
 
-Its input is JSON: the release, whether this is the wheel, the draws, and what goes on around them. Each
+Its input is JSON: the release, whether this is the wheel, the draws, and their surroundings. Each
 draw runs in an empty folder. If one ends this process, the runner starts another for the rest.
 """
 

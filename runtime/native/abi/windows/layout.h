@@ -1,4 +1,5 @@
-// Where the fields lie in the objects of Microsoft's Windows binaries, in bytes. Those never change.
+// Where the fields lie in the objects of Microsoft's Windows binaries, in bytes. Those never
+// change.
 #pragma once
 #include "abi/release.h"
 #include <cstddef>
@@ -71,7 +72,8 @@ constexpr const char *OPENCV_RESIZE =
 constexpr const char *OPENCV_PAD =
     "?copyMakeBorder@cv@@YAXAEBV_InputArray@1@AEBV_OutputArray@1@HHHHHAEBV?$Scalar_@N@1@@Z";
 
-// Before an object's table of methods comes a pointer to this. Its places count from the DLL's start.
+// Before an object's table of methods comes a pointer to this. Its places count from the DLL's
+// start.
 struct Locator {
     uint32_t unused[3];
     uint32_t place_of_type;

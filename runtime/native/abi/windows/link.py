@@ -74,7 +74,7 @@ class Linker:
     def _exported(self, symbol: re.Match[str]) -> tuple[Changes, str]:
         """The types have other names in ours. Of overloads, it takes the longest in agreement."""
         agreement = sorted(
-            (len(commonprefix([name, symbol.string])), dll, name)
+            (len(commonprefix([name, symbol.string])), dll, name)  # noqa: RUF071  (no paths)
             for dll in (places.CORE, places.MATH)
             for name in self.changes[dll].dll.exports
             if name.startswith(symbol["whole"])

@@ -1,5 +1,5 @@
-// What Visual C++ would link into every DLL, and has in no DLL of its own. The compiler calls these.
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// What Visual C++ would link into every DLL, and has in no DLL of its own. The compiler calls
+// these. NOLINTBEGIN(bugprone-reserved-identifier)
 #include "system.h"
 #include <climits>
 #include <cstdint>

@@ -113,7 +113,8 @@ template <class Node> struct Walker {
     }
 };
 
-// A tree. Its head stands for the end and for each missing child, and has the first node on its left.
+// A tree. Its head stands for the end and for each missing child, and has the first node on its
+// left.
 template <class Key, class Value> class map {
     struct Node {
         Node *left;

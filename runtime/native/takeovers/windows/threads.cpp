@@ -6,7 +6,7 @@
 
 extern "C" {
 
-void omp_set_num_threads(int count); // Intel's
+void omp_set_num_threads(int count);   // Intel's
 unsigned _Thrd_hardware_concurrency(); // NOLINT(bugprone-reserved-identifier)
 
 unsigned instead_of__Thrd_hardware_concurrency() // NOLINT(bugprone-reserved-identifier)

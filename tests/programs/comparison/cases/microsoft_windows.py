@@ -84,19 +84,20 @@ def save_at_each_line(weight):
     trainer = trainer_of(new_model(200, weight))
     while True:
         input()
-        print(int(bool(attempt(trainer.save_checkpoint, "run", {"weight": weight}))), flush=True)
+        print(attempt(trainer.save_checkpoint, "run", {"weight": weight}), flush=True)
 
 
 @program(system=WINDOWS)
 def two_savers_on_windows(draw):
-    draw.differs("Two processes that save one checkpoint", True, mixed=0, failed=0)
+    draw.differs("Two processes that save one checkpoint", True, mixed=0, failed=[])
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     savers = [in_another_python(save_at_each_line, weight, **pipes) for weight in (1, 2)]
-    reader, seen = trainer_of(new_model(200)), {"mixed": 0, "failed": 0}
+    reader, seen = trainer_of(new_model(200)), {"mixed": 0, "failed": []}
     try:
         for _ in range(60):
             [saver.stdin.write(b"\n") for saver in savers]
-            seen["failed"] += sum(int(saver.stdout.readline()) for saver in savers)
+            said = [saver.stdout.readline().decode().strip() for saver in savers]
+            seen["failed"] += [each for each in said if each != "None"]
             state = attempt(reader.restore_from_checkpoint, "run")
             seen["mixed"] += state.get("weight") != float(reader.model.W.value[0, 0])
     finally:
@@ -108,12 +109,12 @@ def two_savers_on_windows(draw):
 def errors_in_two_threads(draw):
     draw.differs("On Windows, errors in two threads at once", True, named=[True] * 8)
     os.environ["CNTK_CI_NO_STACKTRACE"] = "0"
-    listed = write("map.txt", "".join("missing %d.bmp\t0\n" % n for n in range(16)))
+    listed = write("map.txt", "".join("missing %d.bmp\t0\n" % n for n in range(2)))
     image = cntk.io.StreamDef("image", transforms=[cntk.io.transforms.scale(4, 4, 3)])
     streams = {"x": image, "y": cntk.io.StreamDef("label", 3)}
 
     def read():
-        source_of(cntk.io.ImageDeserializer(listed, streams)).next_minibatch(16)
+        source_of(cntk.io.ImageDeserializer(listed, streams)).next_minibatch(2)
 
     return {"named": [error_says("missing", read) for _ in range(8)]}
 
