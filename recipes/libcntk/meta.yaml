@@ -15,8 +15,8 @@ source:
     folder: wheel
   - path: "{{ inputs_source }}/runtime/native"
     folder: native
-  - path: "{{ inputs_source }}/runtime/gpu_access"  # [linux]
-    folder: gpu_access  # [linux]
+  - path: "{{ inputs_source }}/runtime/gpu_access"
+    folder: gpu_access
   - path: "{{ inputs_source }}/recipes/shared"  # [win]
     folder: shared  # [win]
   - url: "{{ source_cache }}/{{ zig.file }}"  # [win]

@@ -78,3 +78,27 @@ def test_the_kernel_trains_and_survives_an_interrupt(wine, stack, python, kernel
     assert report["interrupted_by"] == "KeyboardInterrupt"
     assert report["afterwards"] == "2.7\n"
     assert report["ends_with_its_launcher"]
+
+
+LAUNCH = """
+import ctypes, sys, cntk
+slot = ctypes.CDLL("Cntk.Math-2.7.dll")._handle + int(sys.argv[1])
+launch = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 6).from_address(slot)
+one, none = (ctypes.c_uint * 3)(1, 1, 1), (ctypes.c_uint * 3)()
+assert launch(None, none, one, None, None, None) == 0
+try:
+    launch(None, one, one, None, None, None)
+except OSError as error:
+    print(error.winerror & 0xFFFFFFFF)
+"""
+
+
+def test_a_kernel_that_cannot_be_launched_raises(wine, stack):
+    """It is launched as CNTK would launch it. With no driver, CUDA refuses any."""
+    prefix, exception_of_cpp = stack("3.6", "gpu"), 0xE06D7363
+    math = pefile.PE(prefix / "Library/bin/Cntk.Math-2.7.dll", fast_load=True)
+    math.parse_data_directories([pefile.DIRECTORY_ENTRY["IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT"]])
+    imports = (each for dll in math.DIRECTORY_ENTRY_DELAY_IMPORT for each in dll.imports)
+    (slot,) = (each.address for each in imports if each.name == b"cudaLaunchKernel")
+    place = str(slot - math.OPTIONAL_HEADER.ImageBase)
+    assert wine.python(prefix, "-c", LAUNCH, place) == exception_of_cpp

@@ -2,6 +2,7 @@
 // have the names of Microsoft's, and `what` in the same place, so each side catches the other's.
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "system.h"
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -30,6 +31,15 @@ int vsnprintf(char *out, size_t room, const char *format, va_list values)
 {
     return __stdio_common_vsprintf(_CRT_INTERNAL_PRINTF_STANDARD_SNPRINTF_BEHAVIOR, out, room,
                                    format, nullptr, values);
+}
+
+int snprintf(char *out, size_t room, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    int size = vsnprintf(out, room, format, values);
+    va_end(values);
+    return size;
 }
 
 void std::mutex::lock() { AcquireSRWLockExclusive(native_handle()); }

@@ -131,5 +131,5 @@ def decimal_commas_in_the_locale(draw):
 
     plain = cropped()
     locale.setlocale(locale.LC_ALL, "German")
-    draw.differs("A file name that is not ASCII", is_the_same=True)
+    draw.differs("a locale with decimal commas", is_the_same=True)
     return {"plain": plain, "is_the_same": numpy.array_equal(attempt(cropped), plain)}
