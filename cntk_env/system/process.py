@@ -47,6 +47,9 @@ def run_logged(
         )
     if status == 0:
         return
+    if crash := Outcome(status, "", "", 0).crash:
+        with log.open("a") as output:
+            output.write(f"It was killed by {crash}.\n")
     text = log.read_text("utf-8", "replace")
     if "No space left on device" in text or shutil.disk_usage(log.parent).free < NEARLY_FULL:
         cause = "no space left on the disk. Free some and run the same command again."

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import rattler
+from leaving import leave
 
 
 async def install(prefix: str, cache: Path, specs: list[str]) -> None:
@@ -23,4 +24,4 @@ if __name__ == "__main__":
     except Exception as error:
         print(error, flush=True)
         status = 1
-    os._exit(status)  # py-rattler often crashes while the interpreter shuts down
+    leave(status)

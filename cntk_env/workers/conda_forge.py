@@ -15,6 +15,7 @@ from typing import Any
 
 import conda_patches
 import rattler
+from leaving import leave
 
 USERS_FILES = conda_patches.hide_users_settings()
 
@@ -117,5 +118,4 @@ def run_and_exit(work: Callable[[Path], None]) -> None:
     except BaseException:
         traceback.print_exc()
         status = 1
-    sys.stdout.flush()
-    os._exit(status)  # py-rattler often crashes while the interpreter shuts down
+    leave(status)

@@ -1,3 +1,5 @@
+{% set tool_python = "3.13" %}  # [win]
+
 package:
   name: cntk-env
   version: "{{ tool_version }}"
@@ -24,7 +26,8 @@ build:
 
 # It requires no Python: the tool must work beside Python 2.7, and when the environment is broken.
 # py-rattler is left out for its size. It only installs conda, which whoever has this package has.
-# For Windows, the interpreter is the host's; the libraries are pure Python, and are the build's.
+# For Windows, the interpreter is the host's, of the toolchain's version there.
+# The libraries are pure Python, and are the build's.
 requirements:
   build:
     - binutils_impl_linux-64  # [linux]
