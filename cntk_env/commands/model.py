@@ -65,7 +65,7 @@ def _summarise(file: kinds.ModelFile, args: argparse.Namespace) -> dict[str, Any
         return summary.of_network(network)
     environment = tools.existing_cntk(args.name, args.prefix)
     if network and not environment:
-        say("The outputs' shapes are left out: only CNTK knows them, and none is installed yet.")
+        say("The outputs' shapes are left out. To see them, name a CNTK environment with -n or -p.")
         return summary.of_network(network)
     with Home.locate().runners_locked(), tempfile.TemporaryDirectory(prefix="cntk-") as folder:
         reference = tools.reference(environment or tools.make_cntk(), Path(folder))

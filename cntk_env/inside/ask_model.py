@@ -143,5 +143,5 @@ def main(action, *arguments):
 
 
 if __name__ == "__main__":
-    threading.stack_size(512 << 20)  # CNTK walks a graph by recursion
+    threading.stack_size((255 if os.name == "nt" else 512) << 20)  # CNTK walks a graph by recursion
     threading.Thread(target=main, args=sys.argv[1:]).start()

@@ -24,5 +24,7 @@ if __name__ == "__main__":
     with suppress(KeyboardInterrupt):
         from cntk_env.models.convert import export
 
-        # ONNX opens only names in UTF-8, which that of the user's folder may not be.
-        export.run(Path(f"/proc/{os.getpid()}/fd/{os.open(sys.argv[2], os.O_RDONLY)}"))
+        folder = sys.argv[2]
+        if os.name != "nt":  # ONNX opens only names in UTF-8, which that of this folder may not be
+            folder = f"/proc/{os.getpid()}/fd/{os.open(folder, os.O_RDONLY)}"
+        export.run(Path(folder))

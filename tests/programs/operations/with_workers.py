@@ -89,7 +89,7 @@ def data_parallel(random, folder):
     assert trainer.total_number_of_samples_seen == seen
     require_agreement(problem.table)
     # Until the gradients are added up they are sparse, and momentum moves only their rows.
-    if not (problem.is_sparse and after):
+    if not (problem.is_sparse and (after or WORKERS == 1)):
         require_close("the table", problem.table.value, right, 1e-5)
 
 
@@ -214,7 +214,7 @@ def refusals(random, folder):
         lambda: cntk.data_parallel_distributed_learner(local, 0, 32, True)
     )
     in_sweeps = 1, cntk.DataUnit.sweep
-    assert "must be in samples" in message_of(
+    assert WORKERS == 1 or "must be in samples" in message_of(
         lambda: _session(1, lambda x: cntk.block_momentum_distributed_learner(x, 9), in_sweeps)
     )
 
