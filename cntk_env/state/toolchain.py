@@ -17,6 +17,8 @@ from cntk_env.system.protocol import Command
 WORKERS = catalog.PACKAGE / "workers"
 # Every variable of conda's, but for those that set mirrors, proxies and certificates.
 USERS_SETTING = re.compile("CONDA_(?!CHANNEL_ALIAS|SSL_|CLIENT_SSL_|REMOTE_|OFFLINE|OVERRIDE_CUDA)")
+# On Windows, conda's solver otherwise finds no package if the cache's path is not ASCII.
+IN_UTF_8 = 'import locale; locale.setlocale(locale.LC_CTYPE, ".UTF-8")\n'
 NO_CLIENT = "found no conda, mamba or micromamba; put one of them on PATH"
 
 
@@ -44,6 +46,7 @@ def ensure(home: LockedHome) -> None:
         else:
             _bootstrap(home, specs, log)
         if host.PLATFORM == WIN_64:
+            (prefix / "Lib/site-packages/utf-8.pth").write_text(IN_UTF_8)
             _add_conda_build(home, log)
     folders = {"envs_dirs": [str(home / "envs")], "pkgs_dirs": [str(home / "pkgs")]}
     files.write_json(prefix / ".condarc", {"channels": ["conda-forge"], **folders})

@@ -8,7 +8,6 @@ from cntk_env.doctor.findings import Finding
 from cntk_env.system import host
 
 AFTER = ["packages.cntk"]
-LINUX_ONLY = True
 
 
 def check(facts: Facts) -> Finding:
