@@ -56,8 +56,7 @@ def mirror():
 
 def test_the_contributors_script(wine, python, clone, mirror):
     script = clone / "scripts/test_on_windows.py"
-    env = mirror | {"TMPDIR": r"C:\windows\temp"}
-    printed = wine.run(python, script, "--workers", "1", env=env, timeout=7200).stdout
+    printed = wine.run(python, script, "--workers", "1", env=mirror, timeout=7200).stdout
     assert printed.splitlines()[-1] == "All has passed."
 
 
