@@ -16,6 +16,7 @@ COMMANDS = {
     "upgrade": "bring an environment to this release's packages",
     "clean": "free the caches, logs and old builds in the state folder",
     "remove": "remove an environment and its kernel",
+    "modernize": "bring a project from the betas of CNTK 2.0 to 2.7",
     "run": "run a command in the activated environment",
     "check": "train FeedForwardNet, or run CNTK's own tests",
     "doctor": "find out why an environment does not work, and repair it",
@@ -56,7 +57,8 @@ def build_parser(only: Sequence[str] | None = None) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not be UTF-8
-        sys.stdout.reconfigure(errors="surrogateescape")
+        is_utf_8 = sys.stdout.encoding.lower() == "utf-8"  # or else it cannot show every letter
+        sys.stdout.reconfigure(errors="surrogateescape" if is_utf_8 else "backslashreplace")
     try:
         if words and words[0] in LINUX_ONLY:
             require_linux(f"`{words[0]}`")

@@ -59,14 +59,13 @@ def _activation(home: Home, environment: Environment, name: str | None) -> str:
     return f"{hook} && {host.quote('conda', 'activate', name or prefix)}"
 
 
-def _report_on_project(created: creating.Created) -> bool:
+def _report_on_project(created: creating.Created, path: Path | None) -> bool:
     tried = trial.run(created.environment, created.code) if created.code.roots else trial.Trial()
     if tried.working:
         print(f"These imports work: {', '.join(tried.working)}.")
-    if problems := created.planned.unmet + tried.failures:
+    outdated = trial.of_the_betas(path.absolute()) if path and path.is_dir() else []
+    if problems := created.planned.unmet + tried.failures + outdated:
         print("The environment is made, but:", *problems, sep="\n  ")
-    if tried.notes:
-        print("Mind that:", *tried.notes, sep="\n  ")
     return not problems
 
 
@@ -90,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"Notes on {args.project}:", *created.planned.changes, sep="\n  ")
     result = training.run(environment, is_new=True)
     print(training.describe(environment, result))
-    is_ready = _report_on_project(created)
+    is_ready = _report_on_project(created, args.project)
     if not args.no_kernel:
         print(f'Jupyter now lists the kernel "{jupyter.install(environment).title}".')
     print(f"Activate {environment.title} with:\n    {_activation(home, environment, created.name)}")

@@ -6,14 +6,18 @@ from cntk_env.environments import jupyter, locate
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
-    options.add_environment(actions.add_parser("install", help="add an environment's kernel"))
+    install = actions.add_parser("install", help="add an environment's kernel")
+    options.add_environment(install)
+    install.add_argument(
+        "--cpu", action="store_true", help="give the CPU to a notebook that asks for a GPU"
+    )
     actions.add_parser("list", help="list the kernels that cntk-env added")
     options.add_environment(actions.add_parser("remove", help="take an environment's kernel out"))
 
 
 def run(args: argparse.Namespace) -> int:
     if args.action == "install":
-        kernel = jupyter.install(locate.find(args.name, args.prefix))
+        kernel = jupyter.install(locate.find(args.name, args.prefix), args.cpu)
         print(f'Installed "{kernel.title}" in {kernel.folder}')
     elif args.action == "list":
         for kernel in jupyter.installed():

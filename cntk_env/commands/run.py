@@ -5,9 +5,8 @@ import shutil
 from cntk_env.catalog.other_languages import BRAINSCRIPT, DOTNET
 from cntk_env.commands import options
 from cntk_env.environments import locate
-from cntk_env.environments.base import PROGRAM, Environment
+from cntk_env.environments.base import ON_THE_CPU, PROGRAM, Environment
 from cntk_env.errors import CntkEnvError, UsageError
-from cntk_env.system import host
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,8 +27,7 @@ def run(args: argparse.Namespace) -> int:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         raise UsageError("give a command, as in: cntk-env run -n cntk-py36 -- python train.py")
-    on_cpu = {"CNTK_ENV_CPU": "1", "CUDA_VISIBLE_DEVICES": host.NO_CARDS} if args.cpu else {}
     environment = locate.find(args.name, args.prefix)
     if command[0] == "cntk" and not os.access(environment.prefix / PROGRAM, os.X_OK):
         _require_the_cntk_program(environment)
-    environment.become(command, os.environ | on_cpu)
+    environment.become(command, os.environ | (ON_THE_CPU if args.cpu else {}))

@@ -16,6 +16,7 @@ from cntk_env.system.progress import say
 from cntk_env.system.protocol import Command
 
 INSIDE = catalog.PACKAGE / "inside"
+ON_THE_CPU = {"CNTK_ENV_CPU": "1", "CUDA_VISIBLE_DEVICES": host.NO_CARDS}  # even for `gpu(0)`
 # One of these is present from before the first package is installed until after the last.
 UNFINISHED, UNFINISHED_VENV = "conda-meta/cntk-env-unfinished", "etc/cntk/unfinished"
 COPY_MARK = ".cntk-env-draft"  # in a copy that an upgrade works on, it names the real place

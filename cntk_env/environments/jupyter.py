@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jupyter_core.paths import jupyter_data_dir
 
-from cntk_env.environments.base import INSIDE, Environment
+from cntk_env.environments.base import INSIDE, ON_THE_CPU, Environment
 from cntk_env.errors import CntkEnvError
 from cntk_env.system import files, host
 
@@ -52,7 +52,8 @@ def of(prefix: Path) -> list[Kernel]:
     return [kernel for kernel in installed() if kernel.prefix.resolve() == prefix.resolve()]
 
 
-def install(environment: Environment) -> Kernel:
+def install(environment: Environment, is_for_the_cpu: bool | None = None) -> Kernel:
+    """With None, a kernel that exists stays for the device that it was for."""
     prefix = environment.prefix
     tool = prefix / host.TOOL
     if not environment.stack or not tool.exists():
@@ -77,6 +78,13 @@ def install(environment: Environment) -> Kernel:
     spec = files.read_json(folder / "kernel.json") if _read(folder) else {"metadata": {}}
     spec |= {"argv": [*argv, "{connection_file}"], "display_name": title, "language": "python"}
     spec["metadata"][MARK] = {"format": version, "prefix": str(prefix)}
+    if is_for_the_cpu is not None:
+        own = {
+            name: value
+            for name, value in spec.pop("env", {}).items()
+            if ON_THE_CPU.get(name) != value
+        }
+        spec["env"] = own | (ON_THE_CPU if is_for_the_cpu else {})
     files.write_json(folder / "kernel.json", spec)
     return Kernel(folder, title, prefix, version)
 

@@ -1,6 +1,6 @@
 """try_imports.py JOB.json: tries imports of one package, and prints a line about each.
 
-The job has pairs of a module and a name to take from it, and the names that the project calls.
+The job has pairs of a module and a name to take from it.
 """
 
 import json
@@ -31,8 +31,6 @@ def main(path):
     for number, (module, name) in enumerate(job["imports"]):
         print("\n" + json.dumps({"number": number, "failure": attempt(str(module), str(name))}))
         sys.stdout.flush()
-    former = getattr(sys.modules.get("cntk._guards.former_names"), "FUNCTIONS", {})
-    print(json.dumps({"former": {name: former[name] for name in job["called"] if name in former}}))
 
 
 if __name__ == "__main__":

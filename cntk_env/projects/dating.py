@@ -44,7 +44,7 @@ def limits(
 ) -> dict[str, str]:
     """Gives each name's latest version of that day. An index that has no dates gives none."""
     command: list[str | Path] = [home.toolchain_python, "-s", "-m", "pip", "index"]
-    command += ["versions", "--json", "--python-version", python]
+    command += ["versions", "--json", "--python-version", f"{python}.99"]  # 3.6 would mean 3.6.0
     command += ["--abi", catalog.load().pythons[python].abi]
     command += [option for option in pip_options if option != "--require-hashes"]
 

@@ -4,7 +4,7 @@ import ast
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ from cntk_env.projects.imports import Code
 from cntk_env.projects.well_known import package_of
 
 MOST_SOURCES, MOST_FOLDERS, LARGEST_SOURCE = 5000, 100_000, 50 << 20
+NO_SOURCE = f"it is not a file of at most {LARGEST_SOURCE >> 20} MiB"
 NOT_THE_PROJECTS = ("node_modules", "site-packages", "__pycache__")
 REQUIREMENTS = re.compile(r"(?i)(?!.*(dev|doc|test|lint)).*requirements.*\.txt")
 ENVIRONMENT = re.compile(r"(?i).*(env|conda).*\.ya?ml")
@@ -76,7 +77,7 @@ def _read_code(root: Path, sources: list[Path], found: Survey) -> None:
     for path in sources:
         try:
             if not path.is_file() or path.stat().st_size > LARGEST_SOURCE:
-                raise ValueError(f"it is not a file of at most {LARGEST_SOURCE >> 20} MiB")
+                raise ValueError(NO_SOURCE)
             code = imports.read(path)
         except (OSError, ValueError) as error:
             found.notes.append(f"did not read {path.relative_to(root)}: {error}")
@@ -94,12 +95,34 @@ def _own_modules(root: Path, modules: list[Path]) -> set[str]:
     return {x for x in names if not package_of(x) or x in packages} - {"cntk", "keras"}
 
 
-def survey(root: Path) -> Survey:
-    found, kinds = Survey(), re.compile(r".*\.(py|ipynb|pyx|pyd|so|txt|ya?ml|cntk|bs|\w\wproj)")
-    paths = [path for path in _files(root) if kinds.fullmatch(path.name.lower())]
+def _sources_among(root: Path, paths: Iterable[Path]) -> list[Path]:
     sources = [path for path in paths if path.suffix.lower() in (".py", ".ipynb")]
     if len(sources) > MOST_SOURCES:
         raise CntkEnvError(f"{root} has over {MOST_SOURCES:,} scripts; name one project's folder")
+    return sources
+
+
+def own_sources(root: Path) -> tuple[list[Path], list[str]]:
+    """Lists the scripts and notebooks that may be changed, and says why the others may not."""
+    own, notes = [], []
+    for path in _sources_among(root, _files(root)):
+        if path.is_symlink() and path.resolve().is_relative_to(root.resolve()):
+            continue  # it is listed under its own name
+        if path.is_symlink():
+            notes.append(
+                f"{path.relative_to(root)}: it leads out of the folder, and was left alone"
+            )
+        elif not path.is_file() or path.stat().st_size > LARGEST_SOURCE:
+            notes.append(f"{path.relative_to(root)}: {NO_SOURCE}, and was left alone")
+        else:
+            own.append(path)
+    return own, notes
+
+
+def survey(root: Path) -> Survey:
+    found, kinds = Survey(), re.compile(r".*\.(py|ipynb|pyx|pyd|so|txt|ya?ml|cntk|bs|\w\wproj)")
+    paths = [path for path in _files(root) if kinds.fullmatch(path.name.lower())]
+    sources = _sources_among(root, paths)
     found.lists = _nearest([path for path in paths if _is_environment(path)])[:1]
     found.lists += _nearest([path for path in paths if REQUIREMENTS.fullmatch(path.name)])
     found.declared = [line.strip() for line in _declared(root / "setup.py") if line.strip()]

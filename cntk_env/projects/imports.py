@@ -10,7 +10,6 @@ import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 
 IMPORT = re.compile(r"import (.+)|from (\w[\w. ]*) import (.+)")
@@ -35,13 +34,11 @@ class Import:
 class Code:
     needed: set[Import] = field(default_factory=set)
     optional: set[Import] = field(default_factory=set)  # the code expects that these may fail
-    called: set[str] = field(default_factory=set)  # the names of functions
     is_python_2: bool = False
 
     def add(self, other: "Code") -> None:
         self.needed |= other.needed
         self.optional |= other.optional
-        self.called |= other.called
 
     @property
     def roots(self) -> set[str]:
@@ -81,7 +78,6 @@ def scan(source: str) -> Code:
     for words, blocks in _statements(source):
         is_optional = any(block in MAY_FAIL for block in blocks)
         (code.optional if is_optional else code.needed).update(_imports(words))
-        code.called.update(a for a, b in pairwise(words) if b == "(")
         is_print_statement = len(words) > 1 and words[0] == "print" and words[1][0] not in "(=.,"
         code.is_python_2 = code.is_python_2 or is_print_statement or "has_key" in words
     return code

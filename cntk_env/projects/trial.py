@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from cntk_env.environments.base import Environment
+from cntk_env.modernizing.project import Project
+from cntk_env.projects import folder
 from cntk_env.projects.imports import Code, Import
 from cntk_env.projects.well_known import package_of
 from cntk_env.system import files, host
@@ -21,7 +23,6 @@ VARIABLES = {"MPLBACKEND": "Agg", "ORT_DISABLE_TELEMETRY": "1", "PYTHONPATH": ""
 class Trial:
     working: list[str] = field(default_factory=list)  # packages, by their import
     failures: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def _advice(environment: Environment, failed: Import, failure: str) -> str:
@@ -41,21 +42,28 @@ def _advice(environment: Environment, failed: Import, failure: str) -> str:
 def _try_package(environment: Environment, code: Code, root: str) -> Trial:
     """It runs in an empty folder, so that none of the project's own modules is imported."""
     listed = sorted(each for each in code.needed | code.optional if each.root == root)
-    job = {"imports": [[x.module, x.name] for x in listed], "called": sorted(code.called)}
-    with tempfile.TemporaryDirectory() as folder:
-        files.write_json(Path(folder, "job.json"), job)
+    job = {"imports": [[x.module, x.name] for x in listed]}
+    with tempfile.TemporaryDirectory() as empty:
+        files.write_json(Path(empty, "job.json"), job)
         command = environment.command("try_imports.py", "job.json")
-        outcome = environment.run_inside(command, LIMIT, VARIABLES, folder)
+        outcome = environment.run_inside(command, LIMIT, VARIABLES, empty)
     answers = {x["number"]: x["failure"] for x in outcome.reports if "number" in x}
     failed = {x: answers.get(n, f"Python {outcome.failure}") for n, x in enumerate(listed)}
     causes = {why: each for each, why in reversed(failed.items()) if why and each in code.needed}
     trial = Trial(working=[root] * (not causes and not all(failed.values())))
     for why, each in reversed(causes.items()):
         trial.failures.append(f"`{each}` fails with {why}; {_advice(environment, each, why)}")
-    for report in (x for x in outcome.reports if "former" in x and root == "cntk"):
-        for name, successor in report["former"].items():
-            trial.notes.append(f"the code calls {name}, of a beta of CNTK 2.0; use {successor}")
     return trial
+
+
+def of_the_betas(root: Path) -> list[str]:
+    """Says so if the project's code needs to be modernized."""
+    changed = Project(root, folder.own_sources(root)[0]).modernize().changed
+    command = host.quote("cntk-env", "modernize", root, "--write")
+    names = [
+        f"{each.path.relative_to(root)}{' and others' * (len(changed) > 1)}" for each in changed
+    ]
+    return [f"there is code for a beta of CNTK 2.0 in {name}; run: {command}" for name in names[:1]]
 
 
 def run(environment: Environment, code: Code) -> Trial:
@@ -64,5 +72,4 @@ def run(environment: Environment, code: Code) -> Trial:
     return Trial(
         [name for trial in trials for name in trial.working],
         [text for trial in trials for text in trial.failures],
-        [text for trial in trials for text in trial.notes],
     )

@@ -16,6 +16,7 @@ from kernel_clients import TRAIN, execute
 from playwright.sync_api import expect, sync_playwright
 from support import needs, run, slow, tool
 
+from cntk_env import environments
 from cntk_env.environments import jupyter
 
 
@@ -44,6 +45,22 @@ def test_it_trains_and_survives_an_interrupt_and_a_restart(site, python, user):
         client.stop_channels()
         manager.shutdown_kernel(now=True)
     assert not os.path.exists(user["CNTK_ENV_HOME"] + "/checks")  # the check never held it up
+
+
+def test_a_kernel_for_the_cpu_gives_it_to_a_notebook_that_asks_for_a_gpu(site, user):
+    def device_after(*options):
+        tool("kernel", "install", "-p", site.stack(), *options)
+        name = jupyter.install(environments.at(site.stack())).folder.name  # as `upgrade` renews it
+        manager, client = start_new_kernel(kernel_name=name, env=user)
+        try:
+            reply, printed = execute(client, "import cntk; print(cntk.gpu(0))")
+            return reply.get("ename", printed)
+        finally:
+            client.stop_channels()
+            manager.shutdown_kernel(now=True)
+
+    assert device_after("--cpu") == "CPU\n"
+    assert device_after() == "ValueError"
 
 
 def test_a_jupyter_inside_lists_and_starts_it_with_no_set_up(site, user):

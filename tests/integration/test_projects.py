@@ -66,7 +66,7 @@ def test_requirements_make_an_environment_that_pip_leaves_alone(builder, project
     )
     for words in (
         "took numpy 1.19.5 for numpy==1.11.2",
-        "took Pillow==5.0.0 for Linux",
+        "took Pillow==5.0.0 from PyPI",
         "pywin32==223: it is only for Windows",
         "CNTK 2.7 (Python 3.6, CPU)",
         "FeedForwardNet trained",
@@ -182,8 +182,7 @@ def test_what_cannot_be_met_is_named_and_the_rest_is_made(builder, tmp_path):
         "These imports work: requests, yfinance.",
         "easydict==999 could not be installed",
         "`import our_firms_library` fails .* we do not guess",
-        "cntk.ops.cross_entropy_with_softmax is from a beta .* use cntk.cross_entropy_with_softmax",
-        "calls set_default_device, .* use cntk.try_set_default_device",
+        "code for a beta of CNTK 2.0 in a.py and others; run: cntk-env modernize .* --write",
         "net.cntk is BrainScript",
         "App.csproj is a .NET project",
         "pyd is compiled for another Python",
@@ -191,8 +190,6 @@ def test_what_cannot_be_met_is_named_and_the_rest_is_made(builder, tmp_path):
     ):
         assert re.search(words, made.stdout), made.stdout
     assert not list(tmp_path.rglob("was run"))
-    code = "from cntk import adam_sgd"
-    assert "use cntk.adam" in run(prefix / "bin/python", "-c", code, status=1).stderr
 
 
 @pytest.mark.parametrize("python", ["3.6", slow(NEWEST)])

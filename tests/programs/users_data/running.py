@@ -94,9 +94,4 @@ def case_what_only_a_gpu_has():
     has(refusal(halves.eval, numpy.ones((1, 1, 6, 6), "f")), "float16 operation only on a GPU")
 
 
-def case_the_modules_of_the_betas():
-    for old, new in [("learner", "learners"), ("utils", "logging"), ("blocks", "layers")]:
-        has(refusal(importlib.import_module, "cntk." + old), "use cntk." + new)
-
-
 main(globals())

@@ -167,13 +167,6 @@ def devices(draw):
     return {"first": error_says("run --cpu", cntk.gpu, 0), "no such": attempt(cntk.gpu, 99999)}
 
 
-@program()
-def former_names(draw):
-    draw.differs("names of the 2.0 betas", former=True)
-    seen = {"former": error_says("try_set_default_device", getattr, cntk, "set_default_device")}
-    return dict(seen, others=[hasattr(cntk, name) for name in ("adam_sgd", "adam", "nothing")])
-
-
 class Doubled(cntk.ops.functions.UserFunction if cntk.is_there() else object):
     def __init__(self, x, name="doubled"):
         super().__init__([x], name=name)
