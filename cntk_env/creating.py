@@ -13,8 +13,7 @@ from cntk_env.environments.base import Environment, is_unfinished, require_vacan
 from cntk_env.errors import UsageError
 from cntk_env.gpu import choosing, driver
 from cntk_env.installers.base import Installer, Order
-from cntk_env.projects import choices, installing, plan, reading
-from cntk_env.projects.imports import Code
+from cntk_env.projects import choices, installing, plan, reading, repairing
 from cntk_env.projects.reading import Project
 from cntk_env.state.home import Home
 from cntk_env.system import files
@@ -42,7 +41,7 @@ class Created:
     environment: Environment
     name: str | None  # by which conda finds it
     planned: plan.Plan = field(default_factory=plan.Plan)
-    code: Code = field(default_factory=Code)  # the project's
+    report: repairing.Report = field(default_factory=repairing.Report)  # on the project's packages
 
 
 def _variant(request: Request, python: str) -> Variant:
@@ -89,6 +88,22 @@ def _install(
         return installer.create(locked, prefix, order, specs, added), planned
 
 
+def _complete(
+    home: Home, environment: Environment, project: Project, planned: plan.Plan
+) -> repairing.Report:
+    """Adds the project's own variables and packages, and tries those."""
+    with environment.unfinished():
+        if project.variables and environment.packages:
+            state = environment.prefix / "conda-meta/state"
+            files.write_json(state, {"env_vars": project.variables})
+        installer = installing.Installer(home, environment, project, planned)
+        installer.run()
+        report = repairing.Repairer(installer).run()
+    if project.path.is_dir():
+        report.failures += repairing.of_the_betas(project.path)
+    return report
+
+
 def _filled_in(request: Request, project: Project) -> Request:
     """Takes from the project what the user has left open."""
     given = choices.Choices(request.release, request.device, request.python)
@@ -131,5 +146,6 @@ def create(home: Home, request: Request) -> Created:
         return Created(upgrading.upgrade(existing, full=True), name)
     environment, planned = _install(home, request, python, prefix, project)
     if project:
-        environment = installing.complete(home, environment, project, planned)
-    return Created(environment, name, planned, project.survey.code if project else Code())
+        report = _complete(home, environment, project, planned)
+        return Created(environments.at(prefix), name, planned, report)
+    return Created(environment, name)

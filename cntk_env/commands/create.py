@@ -8,7 +8,6 @@ from cntk_env.check import training
 from cntk_env.commands import options
 from cntk_env.environments import jupyter, venv
 from cntk_env.environments.base import Environment
-from cntk_env.projects import trial
 from cntk_env.state import clients
 from cntk_env.state.home import Home
 from cntk_env.system import host
@@ -59,12 +58,10 @@ def _activation(home: Home, environment: Environment, name: str | None) -> str:
     return f"{hook} && {host.quote('conda', 'activate', name or prefix)}"
 
 
-def _report_on_project(created: creating.Created, path: Path | None) -> bool:
-    tried = trial.run(created.environment, created.code) if created.code.roots else trial.Trial()
-    if tried.working:
-        print(f"These imports work: {', '.join(tried.working)}.")
-    outdated = trial.of_the_betas(path.absolute()) if path and path.is_dir() else []
-    if problems := created.planned.unmet + tried.failures + outdated:
+def _report_on_project(created: creating.Created) -> bool:
+    if created.report.working:
+        print(f"These imports work: {', '.join(created.report.working)}.")
+    if problems := created.planned.unmet + created.report.failures:
         print("The environment is made, but:", *problems, sep="\n  ")
     return not problems
 
@@ -85,11 +82,11 @@ def run(args: argparse.Namespace) -> int:
     )
     created = creating.create(home, request)
     environment = created.environment
-    if created.planned.changes:
-        print(f"Notes on {args.project}:", *created.planned.changes, sep="\n  ")
+    if notes := created.planned.changes + created.report.repairs:
+        print(f"Notes on {args.project}:", *notes, sep="\n  ")
     result = training.run(environment, is_new=True)
     print(training.describe(environment, result))
-    is_ready = _report_on_project(created, args.project)
+    is_ready = _report_on_project(created)
     if not args.no_kernel:
         print(f'Jupyter now lists the kernel "{jupyter.install(environment).title}".')
     print(f"Activate {environment.title} with:\n    {_activation(home, environment, created.name)}")

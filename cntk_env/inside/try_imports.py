@@ -1,6 +1,6 @@
-"""try_imports.py JOB.json: tries imports of one package, and prints a line about each.
+"""try_imports.py JOB.json: tries one package, and prints a line about each attempt.
 
-The job has pairs of a module and a name to take from it.
+The job lists the attempts. Each is a piece of Python: an import, or some work with the package.
 """
 
 import json
@@ -11,13 +11,11 @@ if MYPY:
     from typing import Any
 
 
-def attempt(module, name):
-    # type: (str, str) -> Any
+def attempt(code):
+    # type: (str) -> Any
     """Returns why it failed."""
     try:
-        found = __import__(module, fromlist=[name] if name else [])
-        if name:
-            getattr(found, name)
+        eval(compile(code, "the trial", "exec"), {})
     except BaseException as error:
         return "{}: {}".format(type(error).__name__, str(error).strip().split("\n")[0])
     return None
@@ -27,9 +25,9 @@ def main(path):
     # type: (str) -> None
     del sys.path[0]  # the modules beside this one are no packages
     with open(path) as stream:
-        job = json.load(stream)
-    for number, (module, name) in enumerate(job["imports"]):
-        print("\n" + json.dumps({"number": number, "failure": attempt(str(module), str(name))}))
+        attempts = json.load(stream)
+    for number, code in enumerate(attempts):
+        print("\n" + json.dumps({"number": number, "failure": attempt(str(code))}))
         sys.stdout.flush()
 
 

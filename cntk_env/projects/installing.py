@@ -1,4 +1,4 @@
-"""Adds a project's own packages and variables to a new environment.
+"""Adds a project's own packages to its environment.
 
 The environment's own pip installs them, since today's refuses the metadata of many old wheels.
 """
@@ -7,9 +7,11 @@ import re
 import tempfile
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from cntk_env import environments
+from cntk_env.environments import kernel_needs
 from cntk_env.environments.base import Environment
 from cntk_env.errors import CntkEnvError
 from cntk_env.projects import dating
@@ -17,7 +19,6 @@ from cntk_env.projects.plan import NUMERIC, Plan
 from cntk_env.projects.reading import Project, Wish
 from cntk_env.state import clients
 from cntk_env.state.home import Home
-from cntk_env.system import files
 from cntk_env.system.progress import step
 
 ROUNDS = 3  # an older release of a dependency may have dependencies of its own
@@ -46,6 +47,7 @@ class Installer:
         # numpy and scipy stay, whatever the project's packages would rather have.
         self.fixed = [f"{x}=={self.before[x]}" for x in NUMERIC if x not in self.pinned]
         self.fixed += [wish.line for wish in plan.pip if wish.kind == "constraint"]
+        self.fixed += kernel_needs.constraints(environment)
         self.has_hashes = any(wish.hashes for wish in self.wanted)
         self.latest: dict[str, str] = {}  # the last version of each package in the project's time
         self.asked: set[str] = set()
@@ -72,6 +74,14 @@ class Installer:
             except CntkEnvError as error:
                 return _cause(error)
         return None
+
+    def add(self, line: str) -> bool:
+        """Installs one more, or another version. Tells whether pip could."""
+        name = canonicalize_name(line.partition("==")[0])
+        self._look_up({name})
+        if "==" in line:
+            self.latest.pop(name, None)
+        return not self._pip([line]) or not self._pip([line], False)
 
     def _add_alone(self, wish: Wish) -> None:
         if self.has_hashes:  # its dependencies have lines of their own
@@ -100,6 +110,9 @@ class Installer:
         return bool(late)
 
     def run(self) -> None:
+        """What cannot be installed is added to the plan's `unmet`."""
+        if not self.wanted:
+            return
         with step("Adding the project's packages with pip"):
             self._look_up({wish.key for wish in self.wanted if wish.is_named})
             if self._pip([wish.line for wish in self.wanted]):
@@ -109,14 +122,3 @@ class Installer:
             for _ in range(ROUNDS):
                 if not self._turn_back():
                     break
-
-
-def complete(home: Home, environment: Environment, project: Project, plan: Plan) -> Environment:
-    """What cannot be installed is added to the plan's `unmet`."""
-    with environment.unfinished():
-        if project.variables and environment.packages:
-            state = environment.prefix / "conda-meta/state"
-            files.write_json(state, {"env_vars": project.variables})
-        if any(wish.kind != "constraint" for wish in plan.pip):
-            Installer(home, environment, project, plan).run()
-    return environments.at(environment.prefix)

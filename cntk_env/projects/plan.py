@@ -97,9 +97,8 @@ def _fit(
     if "cntk-keras" in stack:
         pins = {name: pin for name, pin in pins.items() if name not in OF_KERAS}
     # An old numpy gains a project little, and breaks much. So it is taken only for a pin.
-    pins |= {
-        x.key: x.version for x in wishes if x.key in NUMERIC and (x.version or x.key == "scipy")
-    }
+    # scipy is of the project's day, since the packages that are built on it are.
+    pins |= {"scipy": ""} | {x.key: x.version for x in wishes if x.key in NUMERIC and x.version}
     tested = variant.python_entry.full_versions
     job = {"channel": str(home / "channel"), "stack": stack, "pins": pins, "tested": tested}
     job |= {"day": str(day)}

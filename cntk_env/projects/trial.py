@@ -1,75 +1,45 @@
-"""Tries each third-party import of a project in its new environment, and says what to do."""
+"""Tries a package in a project's environment: the project's imports of it, and some real work."""
 
-import re
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
+from functools import cache
 from pathlib import Path
 
+from cntk_env import catalog
 from cntk_env.environments.base import Environment
-from cntk_env.modernizing.project import Project
-from cntk_env.projects import folder
-from cntk_env.projects.imports import Code, Import
-from cntk_env.projects.well_known import package_of
-from cntk_env.system import files, host
-from cntk_env.system.progress import step
+from cntk_env.projects.imports import Code
+from cntk_env.system import files
 
 LIMIT = 300
-VARIABLES = {"MPLBACKEND": "Agg", "ORT_DISABLE_TELEMETRY": "1", "PYTHONPATH": ""}
+# With no display, a trial opens no window, and meets what a server would.
+VARIABLES = {"ORT_DISABLE_TELEMETRY": "1", "PYTHONPATH": "", "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+WORK = "a trial of it"
 
 
-@dataclass
-class Trial:
-    working: list[str] = field(default_factory=list)  # packages, by their import
-    failures: list[str] = field(default_factory=list)
+@cache
+def _work() -> dict[str, str]:
+    return dict(catalog.read_yaml(Path(__file__).with_name("work.yaml")))
 
 
-def _advice(environment: Environment, failed: Import, failure: str) -> str:
-    pip = host.quote("cntk-env", "run", "-p", environment.prefix, "--", "pip", "install")
-    package = package_of(failed.root)
-    if failed.root == "cntk":
-        return "change the script"
-    if re.search(rf"No module named '?{re.escape(failed.root)}'?$", failure):
-        if package:
-            return f"install it: {pip} {package}"
-        return f"we do not guess which package that is. If you know, run: {pip} NAME"
-    if re.search(r"\.so[.\d]*: cannot open shared", failure):
-        return "install that library with your system's package manager"
-    return f"try an earlier --as-of DATE, or another version: {pip} {package or 'NAME'}==VERSION"
+def tried_for_others() -> list[str]:
+    """Lists the packages that many others stand on, lowest first."""
+    return ["PIL", "h5py", "matplotlib", "pandas", "numba", "sklearn"]
 
 
-def _try_package(environment: Environment, code: Code, root: str) -> Trial:
-    """It runs in an empty folder, so that none of the project's own modules is imported."""
-    listed = sorted(each for each in code.needed | code.optional if each.root == root)
-    job = {"imports": [[x.module, x.name] for x in listed]}
-    with tempfile.TemporaryDirectory() as empty:
-        files.write_json(Path(empty, "job.json"), job)
+def failures(environment: Environment, code: Code, root: str) -> dict[str, str]:
+    """Maps each needed import that fails, or else WORK, to the cause. A cause is given once.
+
+    It runs in an empty folder, so that none of the project's own modules is imported.
+    """
+    attempts = {f"`{each}`": str(each) for each in sorted(code.needed) if each.root == root}
+    if root in _work():
+        attempts[WORK] = "import numpy as np\n" + _work()[root]
+    with tempfile.TemporaryDirectory() as folder:
+        files.write_json(Path(folder, "job.json"), list(attempts.values()))
         command = environment.command("try_imports.py", "job.json")
-        outcome = environment.run_inside(command, LIMIT, VARIABLES, empty)
+        outcome = environment.run_inside(command, LIMIT, VARIABLES, folder)
     answers = {x["number"]: x["failure"] for x in outcome.reports if "number" in x}
-    failed = {x: answers.get(n, f"Python {outcome.failure}") for n, x in enumerate(listed)}
-    causes = {why: each for each, why in reversed(failed.items()) if why and each in code.needed}
-    trial = Trial(working=[root] * (not causes and not all(failed.values())))
-    for why, each in reversed(causes.items()):
-        trial.failures.append(f"`{each}` fails with {why}; {_advice(environment, each, why)}")
-    return trial
-
-
-def of_the_betas(root: Path) -> list[str]:
-    """Says so if the project's code needs to be modernized."""
-    changed = Project(root, folder.own_sources(root)[0]).modernize().changed
-    command = host.quote("cntk-env", "modernize", root, "--write")
-    names = [
-        f"{each.path.relative_to(root)}{' and others' * (len(changed) > 1)}" for each in changed
-    ]
-    return [f"there is code for a beta of CNTK 2.0 in {name}; run: {command}" for name in names[:1]]
-
-
-def run(environment: Environment, code: Code) -> Trial:
-    with step("Trying the project's imports"), ThreadPoolExecutor(host.processors()) as pool:
-        trials = list(pool.map(partial(_try_package, environment, code), sorted(code.roots)))
-    return Trial(
-        [name for trial in trials for name in trial.working],
-        [text for trial in trials for text in trial.failures],
-    )
+    causes: dict[str, str] = {}
+    for number, title in enumerate(attempts):
+        if why := answers.get(number, f"Python {outcome.failure}"):
+            causes.setdefault(why, title)
+    return {title: why for why, title in causes.items()}

@@ -14,7 +14,7 @@ start = wheel / "cntk/__init__.py"
 write(start, start.read_text("utf-8") + "\n\nfrom ._guards import install as _installed\n")
 
 place(site, "wheel/cntk", "wheel/cntk-*.dist-info", "wheel/_cntk_py*")
-place(site, "startup/_cntk_site.py", "startup/cntk.pth")
+place(site, "startup/_cntk_site.py", "startup/_cntk_plots.py", "startup/cntk.pth")
 if IS_FOR_WINDOWS:
     place(site, "startup/_cntk_dlls.py")
 else:
