@@ -26,6 +26,7 @@ COMMANDS = {
     "kernel": "manage the kernels that your own Jupyter lists",
     "channel": "build and register the conda channel",
     "wheels": "build the same packages as wheels, for pip",
+    "lock": "write down the exact versions of an environment, to make it again",
     "pack": "pack an environment for a machine with no network",
     "dockerfile": "write the build context of a container image",
     "envs": "write the environment ymls",

@@ -6,6 +6,7 @@ from pathlib import Path
 from cntk_env import creating
 from cntk_env.check import training
 from cntk_env.commands import options
+from cntk_env.creating.request import Created, Request
 from cntk_env.environments import jupyter, venv
 from cntk_env.environments.base import Environment
 from cntk_env.state import clients
@@ -58,7 +59,7 @@ def _activation(home: Home, environment: Environment, name: str | None) -> str:
     return f"{hook} && {host.quote('conda', 'activate', name or prefix)}"
 
 
-def _report_on_project(created: creating.Created) -> bool:
+def _report_on_project(created: Created) -> bool:
     if created.report.working:
         print(f"These imports work: {', '.join(created.report.working)}.")
     if problems := created.planned.unmet + created.report.failures:
@@ -68,7 +69,7 @@ def _report_on_project(created: creating.Created) -> bool:
 
 def run(args: argparse.Namespace) -> int:
     home = Home.locate()
-    request = creating.Request(
+    request = Request(
         name=args.name,
         prefix=args.venv or args.prefix,
         is_virtual=bool(args.venv),

@@ -175,7 +175,11 @@ class Environment(Contents, ABC):
             return path in owned
 
         # The records go last, so that an interrupted removal can be run again.
-        walk = sorted(trees.walk(prefix), key=lambda entry: entry[0] == prefix / "conda-meta")
+        records = {found.metadata for found in self.distributions} | {prefix / "conda-meta"}
+        around = {folder for record in records for folder in (record, *record.parents)}
+        walk = sorted(
+            trees.walk(prefix), key=lambda x: (x[0] in around, x[0] == prefix / "conda-meta")
+        )
         kept, trash = [], prefix.parent / trees.TRASH
         for folder, entries in walk:
             for path in set(entries) - {prefix / LOCK}:

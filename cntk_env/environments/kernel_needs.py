@@ -1,5 +1,6 @@
-"""What an environment's Jupyter kernel needs of the other packages."""
+"""What an environment's Jupyter kernel needs of the other packages, as lines for pip."""
 
+from collections.abc import Iterator
 from importlib.metadata import PathDistribution
 
 from packaging.requirements import Requirement
@@ -10,19 +11,28 @@ from cntk_env.environments.contents import Contents
 KERNEL = "ipykernel"
 
 
-def constraints(environment: Contents) -> list[str]:
-    """Gives pip's lines that keep the kernel, and each of its dependencies within its bounds."""
+def _needs(environment: Contents) -> Iterator[tuple[str, bool]]:
+    """Also tells of each whether it is met."""
     present = {each.name: each for each in environment.distributions}
     python = environment.python_version or ""
     facts = {"python_version": python, "python_full_version": f"{python}.9", "extra": ""}
     waiting = [KERNEL] * (KERNEL in present)
-    lines = [f"{KERNEL}>={present[KERNEL].version}" for _ in waiting]
     for name in waiting:
         for needed in map(Requirement, PathDistribution(present[name].metadata).requires or []):
             other = canonicalize_name(needed.name)
-            if other in present and (not needed.marker or needed.marker.evaluate(facts)):
-                waiting += [other] * (other not in waiting)
-                # conda's own choice does not always meet what pip is told.
-                is_met = needed.specifier.contains(present[other].version, prereleases=True)
-                lines += [f"{other}{needed.specifier}"] * bool(is_met and needed.specifier)
-    return lines
+            if not needed.marker or needed.marker.evaluate(facts):
+                is_met = other in present and needed.specifier.contains(
+                    present[other].version, True
+                )
+                waiting += [other] * (other in present and other not in waiting)
+                yield f"{other}{needed.specifier}", is_met
+
+
+def constraints(environment: Contents) -> list[str]:
+    """Gives the lines that keep it working. conda's choice does not always meet what pip is told."""
+    kernel = [f"{KERNEL}>={each.version}" for each in environment.named(KERNEL)]
+    return kernel + [line for line, is_met in _needs(environment) if is_met]
+
+
+def unmet(environment: Contents) -> list[str]:
+    return [line for line, is_met in _needs(environment) if not is_met]

@@ -47,9 +47,12 @@ class Installer(ABC):
 
     @abstractmethod
     def plan_upgrade(
-        self, home: LockedHome, environment: Environment, variant: Variant, full: bool
+        self, home: LockedHome, environment: Environment, order: Order, more: list[str]
     ) -> Change | None:
-        """Builds what is needed. Returns None if the environment has it all already."""
+        """Builds what is needed. `more` has conda specs of a project's.
+
+        Returns None if the environment has it all already.
+        """
 
 
 def lacking(environment: Environment, specs: list[str]) -> list[str]:

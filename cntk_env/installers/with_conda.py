@@ -48,17 +48,17 @@ class Conda(Installer):
             return conda.create(home, client, prefix, specs, order.variant.pip_specs(order.full))
 
     def plan_upgrade(
-        self, home: LockedHome, environment: Environment, variant: Variant, full: bool
+        self, home: LockedHome, environment: Environment, order: Order, more: list[str]
     ) -> Change | None:
-        store = Store(home / "channel")
+        store, variant = Store(home / "channel"), order.variant
         names = {
-            *variant.packages(full),
+            *variant.packages(order.keras),
             *filter(recipes.is_ours, environment.packages),
         } - OF_ONE_CUDA
         wanted = [(name, variant) for name in sorted(names)]
         build(home, wanted)
         newest = filter(None, map(store.current, recipes.plan(wanted)))
-        added = lacking(environment, variant.specs_of_full if full else [])
+        added = lacking(environment, variant.specs_of_full if order.full else []) + more
         pins = {"=".join(file.stem.rsplit("-", 2)) for file in newest} | set(added)
         if pins <= set(environment.pins):
             return None
@@ -69,7 +69,7 @@ class Conda(Installer):
             toolchain.client(home).unlisted().install(
                 folder, specs, home.new_log("upgrade"), channels
             )
-            asked = [*variant.specs(full=False), *variant.packages(full)[1:], *added]
+            asked = [*variant.specs(full=False), *variant.packages(order.keras)[1:], *added]
             _forget_the_pins(folder / "conda-meta/history", len(history), asked)
             (folder / ".messages.txt").unlink(missing_ok=True)
             _require_pips_packages_apart(environment, environments.at(folder))

@@ -45,11 +45,14 @@ class Pip(Installer):
         return venv.create(home, prefix, interpreter, variant, wanted)
 
     def plan_upgrade(
-        self, home: LockedHome, environment: Environment, variant: Variant, full: bool
+        self, home: LockedHome, environment: Environment, order: Order, more: list[str]
     ) -> Change | None:
+        variant = order.variant
         self.require_possible(variant)
         # A Keras that the user has installed stays.
-        keras = bool(environment.named("cntk-keras")) or (full and not environment.named("keras"))
+        keras = bool(environment.named("cntk-keras")) or (
+            order.keras and not environment.named("keras")
+        )
         build(home, [(name, variant) for name in variant.packages(full=keras)])
         pins = wheelhouse.write_wheels(home, variant, home / "wheels", keras=keras)
         ours = {
@@ -58,7 +61,9 @@ class Pip(Installer):
             if LABEL in x.version
         }
         is_current = ours.keys() >= set(pins)
-        added = lacking(environment, venv.extras(variant, full)) if full else []
+        added = (
+            lacking(environment, venv.extras(variant, order.full, order.keras)) * order.keras + more
+        )
         if is_current and not added:
             return None
 

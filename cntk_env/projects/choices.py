@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import Version
@@ -13,6 +14,7 @@ from cntk_env.system.progress import say
 
 NAMES = ("cntk", "cntk-gpu", "cntk-cpu-stack", "cntk-gpu-stack")
 MICROSOFTS = re.compile(r"cntk-py\d+")  # their ymls leave CNTK to a later pip install
+DAY_OF_2_6 = date(2018, 9, 14)
 EARLIER_RELEASES = ["2.5", "2.4", "2.3.1", "2.3", "2.2", "2.1", "2.0"]
 
 
@@ -43,6 +45,19 @@ def _release(project: Project, wishes: list[Wish]) -> str | None:
             return release if release in ours else ours[-1]
     asked = " and ".join(wish.text for wish in wishes)
     raise CntkEnvError(f"{project.path} asks for {asked}, which no release of CNTK meets")
+
+
+def _of_its_time(project: Project) -> str | None:
+    """Only where that matters is an earlier release taken than the newest."""
+    telling, earliest = sorted(project.survey.code.telling), "2.5.1"
+    if not telling or project.day >= DAY_OF_2_6:
+        return None
+    why = f"It is of {project.day}, and uses {telling[0]}, which later releases read otherwise"
+    if not catalog.supports(earliest, catalog.default("python")):
+        say(f"{why} than CNTK {earliest}. That one is for Linux only.")
+        return None
+    say(f"{why}. So it gets CNTK {earliest}.")
+    return earliest
 
 
 def _python(project: Project, wheels: list[re.Match[str]], release: str) -> str | None:
@@ -83,7 +98,7 @@ def choose(project: Project, given: Choices) -> Choices:
     )
     if not is_implied and not given.release:
         raise no_cntk(project)
-    pinned = None if given.release else _release(project, wishes)
+    pinned = None if given.release else _release(project, wishes) or _of_its_time(project)
     release = given.release or (pinned and _for_python(pinned, given.python))
     catalog.require_known("CNTK", release or catalog.default("release"), catalog.load().releases)
     is_gpu = any("gpu" in wish.key or re.search(r"(?i)[/\\]GPU\b", wish.text) for wish in asked)

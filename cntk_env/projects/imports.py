@@ -14,6 +14,11 @@ from pathlib import Path
 
 IMPORT = re.compile(r"import (.+)|from (\w[\w. ]*) import (.+)")
 MAY_FAIL = ("try", "except", "if", "elif", "else")
+# CNTK 2.5.1 means something else by these than the later releases do.
+READ_OTHERWISE = {
+    r"(?i:convolution)\w* \(.* groups = (?!1 )": "grouped convolutions",
+    r"\b(depth_to_space|space_to_depth) \(": "depth_to_space or space_to_depth",
+}
 SKIPPED = (tokenize.COMMENT, tokenize.NL)
 
 
@@ -34,11 +39,13 @@ class Import:
 class Code:
     needed: set[Import] = field(default_factory=set)
     optional: set[Import] = field(default_factory=set)  # the code expects that these may fail
+    telling: set[str] = field(default_factory=set)  # those of READ_OTHERWISE that it has
     is_python_2: bool = False
 
     def add(self, other: "Code") -> None:
         self.needed |= other.needed
         self.optional |= other.optional
+        self.telling |= other.telling
 
     @property
     def roots(self) -> set[str]:
@@ -78,6 +85,9 @@ def scan(source: str) -> Code:
     for words, blocks in _statements(source):
         is_optional = any(block in MAY_FAIL for block in blocks)
         (code.optional if is_optional else code.needed).update(_imports(words))
+        code.telling |= {
+            x for pattern, x in READ_OTHERWISE.items() if re.search(pattern, " ".join(words))
+        }
         is_print_statement = len(words) > 1 and words[0] == "print" and words[1][0] not in "(=.,"
         code.is_python_2 = code.is_python_2 or is_print_statement or "has_key" in words
     return code

@@ -122,3 +122,16 @@ class Installer:
             for _ in range(ROUNDS):
                 if not self._turn_back():
                     break
+
+
+def exactly(home: Home, prefix: Path, lines: list[str]) -> dict[str, list[str]]:
+    """Installs those lines of a lock and no others. Returns their hashes, by NAME==VERSION."""
+    hashes = {x: more for x, *more in (line.split(" --hash=") for line in lines) if more}
+    # pip takes hashes on every line of a file, or on none.
+    for has_hashes in (True, False):
+        if chosen := [line for line in lines if (" --hash=" in line) == has_hashes]:
+            with tempfile.TemporaryDirectory() as name, step("Adding the lock's packages with pip"):
+                Path(name, "lock.txt").write_text("\n".join(chosen), "utf-8-sig")
+                options = ["--no-deps", "--prefer-binary", "-r", f"{name}/lock.txt"]
+                clients.run_pip(home, prefix, ["install", *options])
+    return hashes

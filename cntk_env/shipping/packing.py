@@ -1,6 +1,7 @@
 """Packs an environment into one archive, with conda-pack."""
 
 import os
+import shutil
 from pathlib import Path
 
 from cntk_env.environments.base import Environment
@@ -29,6 +30,8 @@ def pack(
     try:
         with step(f"Packing {environment.title}"):
             toolchain.run(home, command, home.new_log("pack"), f"pack {environment.prefix}")
+        archive.touch(exist_ok=False)  # it gets the usual rights, which conda-pack does not give
+        shutil.copymode(archive, draft)
         draft.replace(archive)
     finally:
         draft.unlink(missing_ok=True)

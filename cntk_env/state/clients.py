@@ -20,6 +20,8 @@ FOREIGN_VARIABLES = ("PYTHONPATH", "PYTHONHOME")
 
 def child_environment(**settings: str) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
+    if not os.path.exists(os.path.expanduser(inherited.get("CONDARC", "."))):
+        del inherited["CONDARC"]  # conda passes over it, and mamba fails
     # We name the CUDA that we want, and asking the driver for __cuda loads one that may hang.
     return inherited | {"CONDA_OVERRIDE_CUDA": "", "CNTK_ENV_SKIP_CHECK": "1"} | settings
 

@@ -1,5 +1,6 @@
 """Brings an environment to this release's packages, with --full's or another CUDA's if asked."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from cntk_env import environments, installers
@@ -7,7 +8,7 @@ from cntk_env.check import training
 from cntk_env.environments import old_copies
 from cntk_env.environments.base import Environment, is_unfinished
 from cntk_env.errors import CntkEnvError
-from cntk_env.installers.base import Change, lacking
+from cntk_env.installers.base import Change, Order, lacking
 from cntk_env.state import clients
 from cntk_env.state.home import Home, LockedHome
 from cntk_env.system.progress import say, step
@@ -52,14 +53,23 @@ def _require_our_stack(environment: Environment) -> None:
         raise CntkEnvError(f"{environment.prefix} is unfinished; run its `create` again")
 
 
-def upgrade(environment: Environment, full: bool = False, cuda: str | None = None) -> Environment:
+def upgrade(
+    environment: Environment,
+    full: bool = False,
+    cuda: str | None = None,
+    keras: bool = False,
+    more: Sequence[str] = (),
+) -> Environment:
+    """`more` has conda specs to add."""
     _require_our_stack(environment)
     with environment.locked(), Home.locate().locked() as home:
         environment = environments.at(environment.prefix)  # it may have changed while we waited
         _require_our_stack(environment)
         old_copies.clear(environment)
         variant = replace(environment.variant, cuda=cuda or environment.variant.cuda)
-        if change := installers.of(environment).plan_upgrade(home, environment, variant, full):
+        if change := installers.of(environment).plan_upgrade(
+            home, environment, Order(variant, full, full or keras), [*more]
+        ):
             _apply(home, environment, change)
         else:
             say(f"{environment.prefix} is up to date.")

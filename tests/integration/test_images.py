@@ -51,3 +51,11 @@ def test_the_gpu_image_builds_and_trains_with_no_gpu(build):
     assert "NVIDIA_REQUIRE_CUDA=cuda>=10.0" in config["Env"]
     assert inside("cntk-env check").startswith(TRAINED + ". No GPU is in use")
     assert inside("find /opt /home -name '*.conda' -o -name pkgs") == ""
+
+
+def test_an_image_of_an_environment_has_what_pip_put_there(build, builder, tmp_path):
+    tool("create", "--cpu", "--no-kernel", "-p", tmp_path / "mine", env=builder)
+    tool("run", "-p", tmp_path / "mine", "--", "python", "-m", "ensurepip", env=builder)
+    run(tmp_path / "mine/bin/python", "-m", "pip", "install", "easydict==1.9")
+    _, _, inside = build("-p", tmp_path / "mine")
+    assert inside("python -c 'import easydict' && cntk-env check").startswith(TRAINED)

@@ -6,10 +6,12 @@ import re
 import signal
 import subprocess
 
+import kernel_clients
 import pytest
 from doctoring import ask
 from support import NEWEST, TOOL, program, run, slow, tool, write
 
+from cntk_env.environments import jupyter
 from cntk_env.projects import reading
 from cntk_env.state.home import Home
 
@@ -215,3 +217,123 @@ def test_a_conda_package_that_cannot_fit_comes_from_pip_if_it_is_well_known(
     file = project("e.yml", "dependencies: [python=3.5, opencv, {pip: [cntk]}]")
     tool("create", "--from", file, "-p", tmp_path / "new", env=builder)
     run(tmp_path / "new/bin/python", "-c", "import cntk, cv2")
+
+
+OF_2017 = """
+import cntk, h5py, matplotlib.pyplot as plt, numpy, requests
+from sklearn.model_selection import train_test_split
+
+with h5py.File("rows.h5", "w") as file:
+    file["rows"] = numpy.ones((8, 3), "float32")
+    rows = train_test_split(file["rows"][:])[0]
+plt.plot(cntk.layers.Dense(1)(cntk.input_variable(3)).eval(rows))
+plt.savefig("plot.png")
+print(rows.dtype)
+"""
+# An old front end, which would take the kernel's packages back with it.
+FRONT_END = "jupyter-console\n"
+
+
+def assert_it_runs_also_in_its_kernel(prefix, script, env):
+    assert tool("run", "-p", prefix, "--", "python", script, env=env).stdout == "float32\n"
+    (kernel,) = jupyter.of(prefix)
+    with kernel_clients.started(kernel.folder, prefix, kernel_clients.as_jupyter, env) as client:
+        assert kernel_clients.execute(client, script.read_text())[1] == "float32\n"
+
+
+def versions_in(prefix):
+    listed = json.loads(run(prefix / "bin/python", "-m", "pip", "list", "--format", "json").stdout)
+    of_conda = {path.stem for path in prefix.glob("conda-meta/*.json") if "cntk" not in path.name}
+    return {each["name"].lower(): each["version"] for each in listed}, of_conda
+
+
+def test_a_project_of_2017_works_grows_and_is_handed_on(site, builder, tmp_path):
+    script, prefix = write(tmp_path / "old/main.py", OF_2017), tmp_path / "new"
+    wanted = write(script.parent / "requirements.txt", FRONT_END)
+    create = ["create", "--cpu", "--from", script.parent, "--as-of", "2017-10-13", "-p", prefix]
+    missing_file = {"CONDARC": tmp_path / "none/condarc"}
+    made = tool(*create, env=builder | missing_file).stdout
+    assert re.search("took h5py 2.8.0 for 2.7.1: .* float32 is read as float64", made)
+    assert_it_runs_also_in_its_kernel(prefix, script, builder)
+    assert ask(prefix).problems == {}
+
+    before = versions_in(prefix)[0]
+    write(wanted, FRONT_END + "easydict\n")
+    tool(*create, env=builder)
+    assert versions_in(prefix)[0] == before | {"easydict": "1.7"}
+
+    run(prefix / "bin/pip", "install", write(tmp_path / "own/setup.py", OWN_PACKAGE).parent)
+    assert "own, which came from a file or a folder" in tool("lock", "-p", prefix).stdout
+    assert "/" not in (tmp_path / "cntk-lock.yml").read_text()
+    run(prefix / "bin/pip", "uninstall", "-y", "own")
+    tool("create", "--from", "cntk-lock.yml", "-p", tmp_path / "again", env=builder)
+    assert versions_in(tmp_path / "again") == versions_in(prefix)
+
+    run(prefix / "bin/pip", "install", "--no-deps", "prompt-toolkit==1.0.15")
+    report = ask(prefix)
+    assert "the kernel cannot start" in report["jupyter.kernel"]
+    run("bash", "-c", report.checks["jupyter.kernel"]["fix"])
+    assert_it_runs_also_in_its_kernel(prefix, script, builder)
+
+
+OWN_PACKAGE = "from setuptools import setup; setup(name='own')"
+COMMON = """
+import cv2, pandas, seaborn, skimage.transform, statsmodels.api, yaml
+from PIL import Image
+seaborn.heatmap(pandas.DataFrame(skimage.transform.resize(numpy.eye(8), (4, 4))).corr())
+statsmodels.api.OLS(cv2.flip(numpy.eye(3), 0)[0], numpy.array(Image.new("L", (1, 3), 1))).fit()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "day", [f"{y}-{m:02}-15" for y in range(2017, 2021) for m in (2, 5, 8, 11)]
+)
+def test_the_common_packages_of_each_quarter_work_together(builder, tmp_path, day):
+    script, prefix = write(tmp_path / "old/main.py", OF_2017 + COMMON), tmp_path / "new"
+    tool("create", "--cpu", "--from", script.parent, "--as-of", day, "-p", prefix, env=builder)
+    assert_it_runs_also_in_its_kernel(prefix, script, builder)
+
+
+@pytest.mark.slow
+def test_a_lock_gives_the_same_versions_in_an_empty_state_folder(builder, user, project, tmp_path):
+    digest = "3f3f0dab07c299f0f4df032db1f388d985bb57fa4c5be30acd25c5f9a516883b"
+    text = f"dependencies: [toolz, {{pip: [cntk, keras, 'easydict==1.9 --hash=sha256:{digest}']}}]"
+    tool("create", "--from", project("e.yml", text), "-p", tmp_path / "first", env=builder)
+    tool("lock", "-p", tmp_path / "first")
+    lock = (tmp_path / "cntk-lock.yml").read_text()
+    assert digest in lock
+    tool("create", "--from", "cntk-lock.yml", "-p", tmp_path / "second", env=user)
+    assert versions_in(tmp_path / "second") == versions_in(tmp_path / "first")
+    tool("lock", "-p", tmp_path / "second")
+    assert (tmp_path / "cntk-lock.yml").read_text() == lock
+
+    write(tmp_path / "changed.yml", re.sub(r"(toolz=\S+: )\w{8}", r"\g<1>00000000", lock))
+    refused = tool("create", "--from", "changed.yml", "-p", tmp_path / "third", env=user, status=1)
+    assert "and the lock has 00000000" in refused.stderr
+
+
+@pytest.mark.slow
+def test_a_virtual_environment_is_locked_too(builder, project, tmp_path):
+    file, first, second = project("r.txt", "cntk==2.7\neasydict\n"), tmp_path / "a", tmp_path / "b"
+    tool("create", "--from", file, "--as-of", "2017-10-13", "--venv", first, env=builder)
+    tool("lock", "-p", first)
+    assert "add --venv" in tool("create", "--from", "cntk-lock.yml", status=2).stderr
+    tool("create", "--from", "cntk-lock.yml", "--venv", second, env=builder)
+    assert versions_in(second) == versions_in(first)
+
+
+@pytest.mark.slow
+def test_conda_packages_and_keras_are_added_and_the_advice_on_drawing_works(
+    builder, project, tmp_path
+):
+    prefix = tmp_path / "new"
+    for more in ("", "toolz, keras, "):
+        file = project("e.yml", f"dependencies: [{more}{{pip: [cntk]}}]")
+        tool("create", "--from", file, "-p", prefix, env=builder)
+    run(prefix / "bin/python", "-c", "import keras, toolz")
+    draw = "import cntk; cntk.logging.plot(cntk.relu(cntk.input_variable(1)), 'a.png')"
+    said = run(prefix / "bin/python", "-c", draw, status=1).stderr
+    run("bash", "-c", said.rpartition("This adds them: ")[2], env=builder)
+    run(prefix / "bin/python", "-c", draw)
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")

@@ -14,6 +14,7 @@ from support import PROGRAMS, needs, needs_namespaces, run, sandbox, script, too
 def test_a_pack_works_elsewhere_with_no_network_and_no_conda(site, builder, user, tmp_path):
     original = site.stack()
     printed = tool("pack", "-p", original, "--output", "my env.tar.gz", env=builder).stdout
+    assert (tmp_path / "my env.tar.gz").stat().st_mode == write(tmp_path / "other").stat().st_mode
     assert "exists" in tool("pack", "-p", original, "--output", "my env.tar.gz", status=1).stderr
 
     alone = [

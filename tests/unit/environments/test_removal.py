@@ -9,6 +9,7 @@ from cntk_env.environments import jupyter
 from cntk_env.environments.base import UNFINISHED, UNFINISHED_VENV
 from cntk_env.shipping.wheel_file import Wheel
 from cntk_env.state.home import Home
+from cntk_env.system import host
 
 
 def files_in(prefix):
@@ -53,3 +54,21 @@ def test_an_unfinished_virtual_environment_is_known_by_the_wheels(tmp_path):
     write(prefix / "lib/python3.11/site-packages/pip-1.dist-info/RECORD", "../../../bin/pip3,,")
     mine = write(prefix / "notes.txt")
     assert environments.at(prefix).remove() == files_in(prefix) == [mine]
+
+
+def test_a_removal_that_is_cut_off_still_knows_pips_scripts(monkeypatch):
+    prefix = conda_environment("env")
+    site = environments.at(prefix).site_packages
+    write(site / "tool-1.dist-info/RECORD", "../../../bin/tool,,\ntool-1.dist-info/RECORD,,\n")
+    script, delete = write(prefix / "bin/tool"), host.delete
+
+    def until_the_script(path, trash):
+        if path == script:
+            raise KeyboardInterrupt
+        delete(path, trash)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(host, "delete", until_the_script)
+        assert cli.main(["remove", "-p", str(prefix)]) == 130
+    assert cli.main(["remove", "-p", str(prefix)]) == 0
+    assert not prefix.exists()
