@@ -3,9 +3,9 @@ import os
 from datetime import date
 from pathlib import Path
 
-from cntk_env import creating
 from cntk_env.check import training
 from cntk_env.commands import options
+from cntk_env.creating import steps
 from cntk_env.creating.request import Created, Request
 from cntk_env.environments import jupyter, venv
 from cntk_env.environments.base import Environment
@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         project=args.project,
         as_of=args.as_of,
     )
-    created = creating.create(home, request)
+    created = steps.create(home, request)
     environment = created.environment
     if notes := created.planned.changes + created.report.repairs:
         print(f"Notes on {args.project}:", *notes, sep="\n  ")

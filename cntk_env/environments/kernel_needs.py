@@ -29,7 +29,7 @@ def _needs(environment: Contents) -> Iterator[tuple[str, bool]]:
 
 
 def constraints(environment: Contents) -> list[str]:
-    """Gives the lines that keep it working. conda's choice does not always meet what pip is told."""
+    """Gives those that keep it working. conda does not always meet what pip is told."""
     kernel = [f"{KERNEL}>={each.version}" for each in environment.named(KERNEL)]
     return kernel + [line for line, is_met in _needs(environment) if is_met]
 

@@ -1,13 +1,14 @@
 """The release, device and Python that a project's lines lead to."""
 
 from dataclasses import astuple
+from datetime import date
 from pathlib import Path
 
 import pytest
 from support import tool
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.projects import choices, reading
+from cntk_env.projects import choices, imports, reading
 
 WHEELS = "https://cntk.ai/PythonWheel"
 
@@ -71,3 +72,18 @@ def test_a_bad_file_is_refused_before_anything_is_installed(user, name, text, wo
     Path(name).write_text(text)
     assert words in tool("create", "--from", name, status=1).stderr
     assert not Path(user["CNTK_ENV_HOME"]).exists()
+
+
+@pytest.mark.parametrize(
+    ("code", "day", "release"),
+    [
+        ("C.convolution(w, x,\n groups=2)", date(2018, 3, 1), "2.5.1"),
+        ("C.depth_to_space(x, 2)", date(2018, 3, 1), "2.5.1"),
+        ("C.convolution(w, x, groups=1)", date(2018, 3, 1), None),
+        ("Convolution2D(3, 8, groups=n)", date(2019, 1, 1), None),
+    ],
+)
+def test_the_release_is_that_of_its_time_where_that_matters(code, day, release):
+    project = reading.Project(Path("old"), wishes=[reading.Wish("cntk", "plain", "cntk")], day=day)
+    project.survey.code = imports.scan(code + "\n")
+    assert choices.choose(project, choices.Choices(None, None, None)).release == release
