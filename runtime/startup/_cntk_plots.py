@@ -26,4 +26,4 @@ class BeforePyplot(object):
 
 
 if os.name != "nt":
-    sys.meta_path.insert(0, BeforePyplot())  # type: ignore[arg-type]
+    sys.meta_path.insert(0, BeforePyplot())
