@@ -34,7 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         each.add_argument("file", type=Path, metavar="FILE")
         each.add_argument("--json", action="store_true", help="print the result as JSON")
         options.add_environment(each, "the active one, or else one of the tool's own")
-    text = "NEW.onnx; or NEW.model, for a network that CNTK can run on a CPU"
+        text = "let a Keras file run the Python code that it holds, as a Lambda layer does"
+        each.add_argument("--run-code", action="store_true", help=text)
+    text = "NEW.onnx; NEW.py, for a PyTorch module; or NEW.model, which any CNTK runs on a CPU"
     export.add_argument("--output", type=Path, required=True, metavar="NEW", help=text)
     text = "the nodes to export, by name or uid (default: the model's outputs)"
     export.add_argument("--outputs", nargs="+", default=[], metavar="NAME", help=text)
@@ -59,18 +61,18 @@ def _summarise(file: kinds.ModelFile, args: argparse.Namespace) -> dict[str, Any
             return summary.of_onnx(file.data)
         except (wire.Malformed, TypeError):
             raise CntkEnvError(f"the graph in {file.path} is damaged") from None
-    network = None if file.kind == "v1" else old_files.mended(Network(file.entries))
+    network = old_files.mended(Network(file.entries)) if file.entries else None
     # Loading a Python layer would import its module.
     if network and network.python_layers():
         return summary.of_network(network)
-    environment = tools.existing_cntk(args.name, args.prefix)
+    environment = tools.existing_cntk(args.name, args.prefix, file)
     if network and not environment:
         say("The outputs' shapes are left out. To see them, name a CNTK environment with -n or -p.")
         return summary.of_network(network)
     with Home.locate().runners_locked(), tempfile.TemporaryDirectory(prefix="cntk-") as folder:
-        reference = tools.reference(environment or tools.make_cntk(), Path(folder))
-        network, name = reference.take(file)
-        return summary.of_network(network, reference.ask("describe", name))
+        reference = tools.reference(environment or tools.make_cntk(file), Path(folder))
+        network, name = reference.take(file, args.run_code)
+        return summary.of_network(network, reference.describe(name))
 
 
 def _info(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, Any], list[str]]:
@@ -93,7 +95,8 @@ def _lean_command(args: argparse.Namespace, leaner: dict[str, Any]) -> str | Non
     """Gives the command that was run, with the options that would make a leaner file."""
     if not any(leaner.values()):
         return None
-    output = args.output.with_stem(args.output.stem + "-lean")
+    ending = "_lean" if args.output.suffix.lower() == ".py" else "-lean"  # a module is imported
+    output = args.output.with_stem(args.output.stem + ending)
     words: list[str | Path] = [
         "cntk-env",
         "model",
@@ -110,6 +113,7 @@ def _lean_command(args: argparse.Namespace, leaner: dict[str, Any]) -> str | Non
     for option, names in lists.items():
         words += [option, *names] if names else []
     words += ["--no-time"] if args.no_time or leaner["no_time"] else []
+    words += ["--run-code"] if args.run_code else []
     opset = args.opset if args.opset != exporting.USUAL_OPERATOR_SET else None
     others = {"--opset": opset, "--tolerance": args.tolerance, "-n": args.name, "-p": args.prefix}
     for option, value in others.items():
@@ -126,13 +130,19 @@ def _export(file: kinds.ModelFile, args: argparse.Namespace) -> tuple[dict[str, 
     found = exporting.export(file, request, args.name, args.prefix)
     leaner = found.pop("leaner")
     found["lean_command"] = _lean_command(args, leaner)
+    runtime, gradients = "onnxruntime", ""
+    if "gradients" in found:
+        runtime, gradients = (
+            "PyTorch",
+            f" So do the gradients of {found['gradients']} weights and inputs.",
+        )
     lines = [
         f"Wrote {' and '.join(found['files'])}.",
         *signature.lines("Inputs", found["inputs"]),
         *signature.lines("Outputs", found["outputs"]),
         *found["notes"],
-        f"CNTK and onnxruntime agree on {found['comparisons']} batches, in the outputs and "
-        f"{found['inner_nodes']} inner nodes. The largest difference in an output is "
+        f"CNTK and {runtime} agree on {found['comparisons']} batches, in the outputs and "
+        f"{found['inner_nodes']} inner nodes.{gradients} The largest difference in an output is "
         f"{found['max_difference']:.1e}.",
     ]
     if found["lean_command"]:
@@ -151,7 +161,7 @@ def run(args: argparse.Namespace) -> int:
             say(f"{file.sentence}, which is read instead.")
             file = kinds.identify(args.file.with_suffix(""))
         report |= {"kind": file.kind, "bytes": len(file.data)}
-        if not file.is_cntks and (file.kind, args.action) != ("onnx", "info"):
+        if not file.runs_in_cntk and (file.kind, args.action) != ("onnx", "info"):
             raise CntkEnvError(file.sentence)
         found, lines = (_info if args.action == "info" else _export)(file, args)
     except (CntkEnvError, OSError) as error:

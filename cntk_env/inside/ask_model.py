@@ -2,8 +2,9 @@
 
 ask_model.py describe MODEL         the inputs and outputs, and the shape of every value
 ask_model.py save MODEL NEW         writes it again, in the format of this CNTK
-ask_model.py evaluate MODEL NAME... computes the values that wanted.json lists. NAME.in.npz has the
-                                    inputs. NAME.out.npz gets the values, or NAME.refused the reason
+ask_model.py evaluate MODEL NAME... computes the values or the gradients that wanted.json lists.
+                                    NAME.in.npz has the inputs. NAME.out.npz gets the answers, or
+                                    NAME.refused the reason
 """
 
 import json
@@ -105,23 +106,44 @@ def load_for(path, uids):
     """Gives a function that computes those values, and the values."""
     model = cntk.load_model(path)  # which must live until the other function holds its nodes
     values = values_in(model)
+    values.update((each.uid, each) for each in model.outputs)
     wanted = [values[uid] for uid in uids]
     return cntk.combine(wanted), wanted
+
+
+def gradients(outputs, uids, data):
+    # type: (List[Any], List[str], Dict[Any, Any]) -> List[Any]
+    """Gives those of the sum of the outputs' sines, for some parameters and inputs."""
+    parts = [each for each in outputs if each.needs_gradient]
+    parts = [cntk.reduce_sum(cntk.sin(each), cntk.Axis.all_axes()) for each in parts]
+    found = {}  # type: Dict[str, Any]
+    if parts:
+        total = sum(parts[1:], parts[0])
+        fed = {each: data[each] for each in total.arguments}
+        state = total.forward(fed, [total.output], {total.output})[0]
+        wanted = {each for each in total.inputs if each.uid in uids}
+        root = {total.output: numpy.ones(total.shape)}
+        found = {x.uid: as_array(x, y) for x, y in total.backward(state, root, wanted).items()}
+    return [found.get(uid, 0.0) for uid in uids]
 
 
 def evaluate(path, *names):
     # type: (str, str) -> Dict[str, Any]
     with open("wanted.json") as stream:
-        uids = json.load(stream)
+        uids, differentiated = json.load(stream)
     model, wanted = None, []  # type: Any, List[Any]
     for name in names:
         if model is None:
-            model, wanted = load_for(path, uids)
+            model, wanted = load_for(path, differentiated or uids)
         given = dict(numpy.load(name + ".in.npz"))
         try:
             data = {each: as_input(each, given) for each in model.arguments}
-            found = model.forward(data, wanted)[1]
-            numpy.savez("draft.npz", *[as_array(each, found[each]) for each in wanted])
+            if differentiated:
+                answers, model = gradients(wanted, uids, data), None  # it has trained
+            else:
+                found = model.forward(data, wanted)[1]
+                answers = [as_array(each, found[each]) for each in wanted]
+            numpy.savez("draft.npz", *answers)
             os.rename("draft.npz", name + ".out.npz")
         except (RuntimeError, ValueError) as error:
             with open(name + ".refused", "wb") as refusal:

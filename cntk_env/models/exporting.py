@@ -16,7 +16,7 @@ from cntk_env.state.home import Home
 from cntk_env.system import files, process
 
 CONVERTER = catalog.PACKAGE / "models/convert/__main__.py"
-# 17 is the last that onnx2torch reads whole. From 22 on, onnxruntime lacks some that we need.
+# Most runtimes read 17. From 22 on, onnxruntime lacks some that we need.
 OPERATOR_SETS, USUAL_OPERATOR_SET = range(13, 22), 17
 PATIENCE = 10  # seconds for the converter to end when it is told to
 
@@ -32,33 +32,42 @@ class Request:
     ids: list[str]
     no_time: bool
     opset: int
+    run_code: bool
 
 
 def _check(file: kinds.ModelFile, request: Request) -> None:
     """Refuses what can be refused before anything is installed."""
     output = request.output
-    if output.suffix.lower() not in (".onnx", ".model"):
-        raise UsageError("the name after --output must end in .onnx or .model")
-    is_for_onnx = request.ids or request.no_time or request.opset != USUAL_OPERATOR_SET
-    if is_for_onnx and output.suffix.lower() != ".onnx":
-        raise UsageError("--ids, --no-time and --opset are for an --output that ends in .onnx")
+    suffix = output.suffix.lower()
+    if suffix not in (".onnx", ".py", ".model"):
+        raise UsageError("the name after --output must end in .onnx, .py or .model")
+    if (request.ids or request.no_time) and suffix == ".model":
+        raise UsageError("--ids and --no-time are for an --output that ends in .onnx or .py")
+    if request.opset != USUAL_OPERATOR_SET and suffix != ".onnx":
+        raise UsageError("--opset is for an --output that ends in .onnx")
     if output.name.encode("utf-8", "replace") != os.fsencode(output.name):
         raise UsageError("the name after --output is not UTF-8, and ONNX opens no other")
-    if not output.parent.is_dir() or output.is_dir():
-        raise CntkEnvError(f"{output} is a folder, or is in none that exists")
-    if output.exists() and output.samefile(file.path):
-        raise CntkEnvError("--output names the model itself; choose another name")
-    if os.path.lexists(output) and not request.overwrite:
-        raise CntkEnvError(f"{output} exists, and was left as it is; --overwrite replaces it")
+    for path in [output, output.with_suffix(".pt")] if suffix == ".py" else [output]:
+        if not path.parent.is_dir() or path.is_dir():
+            raise CntkEnvError(f"{path} is a folder, or is in none that exists")
+        if path.exists() and path.samefile(file.path):
+            raise CntkEnvError("--output names the model itself; choose another name")
+        if os.path.lexists(path) and not request.overwrite:
+            raise CntkEnvError(f"{path} exists, and was left as it is; --overwrite replaces it")
     if request.sample and not request.sample.is_file():
         raise CntkEnvError(f"the sample {request.sample} is no file")
-    if file.kind != "v1":
+    if file.entries:
         pruning.picked(old_files.mended(Network(file.entries)), request.outputs)
 
 
-def _convert(libraries: Path, folder: Path, variables: dict[str, str]) -> Any:
-    command: list[str | Path] = [Home.locate().toolchain_python, "-I", CONVERTER]
-    child = subprocess.Popen([*command, libraries, folder], env=variables, stdin=subprocess.DEVNULL)
+def _converter(request: Request, folder: Path) -> list[str | Path]:
+    if request.output.suffix.lower() == ".py":
+        return [tools.pytorch_python(), "-I", CONVERTER, folder]
+    return [Home.locate().toolchain_python, "-I", CONVERTER, folder, tools.onnx_folder()]
+
+
+def _convert(command: list[str | Path], folder: Path, variables: dict[str, str]) -> Any:
+    child = subprocess.Popen(command, env=variables, stdin=subprocess.DEVNULL)
     try:
         status = child.wait()
     finally:
@@ -83,12 +92,12 @@ def export(file: kinds.ModelFile, request: Request, name: str | None, prefix: Pa
         Home.locate().runners_locked(),
     ):
         folder = Path(place).absolute()
-        environment = tools.existing_cntk(name, prefix) or tools.make_cntk()
-        reference, libraries = tools.reference(environment, folder), tools.onnx_folder()
+        environment = tools.existing_cntk(name, prefix, file) or tools.make_cntk(file)
+        reference, command = tools.reference(environment, folder), _converter(request, folder)
         job = {key: str(x) if isinstance(x, Path) else x for key, x in vars(request).items()}
         job |= {"python": reference.python, "file": str(file.path)}
         files.write_json(folder / "job.json", job)
-        found = _convert(libraries, folder, reference.variables)
+        found = _convert(command, folder, reference.variables)
     if found["status"] != "ok":
         raise CntkEnvError(found["message"])
     return found

@@ -24,6 +24,7 @@ KINDS: dict[str, str] = TABLE["sentences"] | {
     "model": "a CNTK 2 model",
     "checkpoint": "the model of a CNTK 2 checkpoint, with the trainer's state beside it",
     "v1": "a CNTK model in the V1 format, as BrainScript writes it",
+    "hdf5": "an HDF5 file, as Keras saves it",
     "onnx": "an ONNX model already",
     "brainscript": f"BrainScript, and no model: look for that at its modelPath. {BRAINSCRIPT}",
     "dotnet": f"a part of a .NET program, and no model. {DOTNET}",
@@ -46,8 +47,12 @@ class ModelFile:
         return f"{self.path} is {KINDS[self.kind]}"
 
     @property
-    def is_cntks(self) -> bool:
-        return self.kind in ("model", "checkpoint", "v1")
+    def is_keras(self) -> bool:
+        return self.kind == "hdf5"
+
+    @property
+    def runs_in_cntk(self) -> bool:
+        return self.kind in ("model", "checkpoint", "v1") or self.is_keras
 
 
 def _dictionary_kind(path: Path, entries: dict[str, Any]) -> str:

@@ -11,19 +11,18 @@ from pathlib import Path
 libraries, root, python, fault, file = sys.argv[1:]
 sys.path[:0] = [libraries, root]
 
-from cntk_env.models.convert import ops_elementwise, translator  # noqa: E402
-from cntk_env.models.convert.builder import Builder  # noqa: E402
-from cntk_env.models.convert.call import TRANSLATIONS  # noqa: E402
+from cntk_env.models.convert.to_onnx import ops_elementwise, translator  # noqa: E402
+from cntk_env.models.convert.to_onnx.builder import RULES, Builder  # noqa: E402
 
 
 def with_operand(op, change):
-    right = TRANSLATIONS[op]
+    right = RULES.table[op]
 
     def wrong(graph, call):
         (x,) = call.inputs
         return right(graph, replace(call, inputs=[replace(x, name=change(graph, x.name))]))
 
-    TRANSLATIONS[op] = wrong
+    RULES.table[op] = wrong
 
 
 if fault == "ignores the lengths":
@@ -42,5 +41,5 @@ elif fault == "mixes a batch of five":
 elif fault == "is wrong where a later node hides it":
     with_operand("ReduceElements", lambda graph, x: graph.op("Max", x, -20.0))
 
-sys.argv[1:] = [libraries, root, python, str(Path(file).parent), Path(file).name]
+sys.argv[1:] = [libraries, root, python, str(Path(file).parent), ".onnx", Path(file).name]
 runpy.run_path(str(Path(__file__).with_name("export_many.py")))

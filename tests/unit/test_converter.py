@@ -7,9 +7,9 @@ import onnx
 import pytest
 
 from cntk_env.errors import CntkEnvError
-from cntk_env.models.convert.builder import Builder
 from cntk_env.models.convert.interface import Interface
-from cntk_env.models.convert.whole_network import Translation
+from cntk_env.models.convert.to_onnx.builder import Builder
+from cntk_env.models.convert.to_onnx.whole_network import Translation
 from cntk_env.models.dictionary import DYNAMIC, FLOAT32, Array, Axis, Count, Shape
 from cntk_env.models.network import INPUT, OPERATIONS, PARAMETER, Network, output_uid
 

@@ -1,4 +1,4 @@
-"""__main__.py LIBRARIES FOLDER: does the job in FOLDER/job.json, and writes FOLDER/result.json."""
+"""__main__.py FOLDER [LIBRARIES]: does the job in FOLDER/job.json, and writes result.json."""
 
 import importlib.util
 import os
@@ -18,13 +18,13 @@ def _load_our_package() -> None:
 
 
 if __name__ == "__main__":
-    sys.path.insert(0, sys.argv[1])
+    sys.path[:0] = sys.argv[2:]
     _load_our_package()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # CNTK's process then ends too
     with suppress(KeyboardInterrupt):
         from cntk_env.models.convert import export
 
-        folder = sys.argv[2]
+        folder = sys.argv[1]
         if os.name != "nt":  # ONNX opens only names in UTF-8, which that of this folder may not be
             folder = f"/proc/{os.getpid()}/fd/{os.open(folder, os.O_RDONLY)}"
         export.run(Path(folder))

@@ -21,7 +21,7 @@ class Batch:
         lengths = [each[0] for each in self.lengths.values()]
         return str([*lengths, *(array.shape[1:] for array in self.arrays.values())])
 
-    def for_onnx(self, interface: Interface) -> dict[str, Any]:
+    def by_name(self, interface: Interface) -> dict[str, Any]:
         fed = {}
         for uid, shown in interface.inputs.items():
             fed[shown["name"]] = self.arrays[uid]

@@ -23,6 +23,12 @@ class Cell:
     delays: list[Function]  # that of the output, and for an LSTM that of the memory
     weights: dict[str, str]  # for each key of the gates, the uid of its first matrix or bias
 
+    @property
+    def sources(self) -> list[str]:
+        """Lists the sequences that the gates read from outside the loop."""
+        pairs = zip(self.gates, self.fed_back, strict=True)
+        return [*{uid: None for gate, own in pairs for uid in gate if uid not in (BIAS, own)}]
+
 
 class _Reader:
     def __init__(
@@ -32,9 +38,10 @@ class _Reader:
         loop: list[Function],
         width: int,
         looked_up: set[str],
+        stand_ins: dict[str, Any],
     ) -> None:
         self.network, self.facts, self.loop, self.width = network, facts, set(loop), width
-        self.looked_up = looked_up
+        self.looked_up, self.stand_ins = looked_up, stand_ins
         self.weights: dict[str, str] = {}
 
     def made_by(self, uid: str, *ops: str) -> list[str]:
@@ -56,7 +63,7 @@ class _Reader:
 
     def constant(self, uid: str) -> Any:
         array = self.network.array(uid)
-        return as_numpy(array) if array else None
+        return self.stand_ins.get(uid, as_numpy(array)) if array else None
 
     def linear(self, uid: str, start: int = 0) -> Linear:
         """Describes as many of the value's numbers as the cell is wide."""
@@ -143,13 +150,17 @@ def recognise(
     loop: list[Function],
     delays: list[Function],
     looked_up: set[str],
+    stand_ins: dict[str, Any] | None = None,
 ) -> Cell | None:
-    """A product with one of the values that are looked up stays outside the cell."""
+    """A product with one of the values that are looked up stays outside the cell.
+
+    The stand-ins are arrays that are read in place of the weights of those uids.
+    """
     shapes = {tuple(facts[output_uid(delay.uid)]["shape"]) for delay in delays}
     (shape, *others), steps = shapes, {delay.attributes["offset"] for delay in delays}
     if others or len(shape) != 1 or not shape[0] or steps != {1} or len(delays) > 2:
         return None
-    reader = _Reader(network, facts, loop, shape[0], looked_up)
+    reader = _Reader(network, facts, loop, shape[0], looked_up, stand_ins or {})
     found = (
         [*reader.lstms(delays), *reader.lstms(delays[::-1])]
         if delays[1:]

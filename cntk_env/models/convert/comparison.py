@@ -56,7 +56,7 @@ def spread(alike: list[Any]) -> float:
 class Measure:
     """Of one value in one view, over the batches of one kind."""
 
-    difference: float  # between CNTK and onnxruntime
+    difference: float  # between CNTK and the exported file
     allowed: float
     spread: float  # between CNTK's answers for different inputs
 
@@ -75,7 +75,7 @@ class Answers:
 
     found: Any
     right: Any
-    shaken: Any  # see shaking.py
+    shaken: Any  # see Target.run_shaken
     layout: str | None  # the batch's
 
 

@@ -1,6 +1,6 @@
 """What the exported file takes and gives, which the options can make differ from CNTK's model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from cntk_env.errors import CntkEnvError
@@ -20,7 +20,14 @@ def _droppable(network: Network, facts: dict[str, Facts], inputs: list[Facts]) -
 class Interface:
     """`inputs` and `outputs` are as users see them, by uid. `facts` lack the dropped time axes."""
 
-    def __init__(self, network: Network, described: Any, ids: Sequence[str], no_time: bool) -> None:
+    def __init__(
+        self,
+        network: Network,
+        described: Any,
+        ids: Sequence[str],
+        no_time: bool,
+        rename: Callable[[str], str] = str,
+    ) -> None:
         self.in_cntk: dict[str, Facts] = described["values"] | {
             each["uid"]: each for each in (*described["inputs"], *described["outputs"])
         }
@@ -30,7 +37,8 @@ class Interface:
             for uid, each in self.in_cntk.items()
         }
         uids = [[each["uid"] for each in described[end]] for end in ("inputs", "outputs")]
-        shown = signature(*([self.facts[uid] for uid in each] for each in uids))
+        names = {uid: rename(self.facts[uid]["name"] or uid) for each in uids for uid in each}
+        shown = signature(*([self.facts[x] | {"name": names[x]} for x in each] for each in uids))
         self.inputs, self.outputs = (
             dict(zip(*pair, strict=True)) for pair in zip(uids, shown, strict=True)
         )
@@ -40,6 +48,10 @@ class Interface:
                 each["lengths"] = unique(each["name"] + "_lengths", taken)
         for uid in dict.fromkeys(map(self._input_named, ids)):
             self._take_ids(uid)
+
+    def compute_in(self, dtype: str) -> None:
+        for each in (*self.inputs.values(), *self.outputs.values()):
+            each["dtype"] = "int64" if "classes" in each else dtype
 
     def time_of(self, uid: str) -> str:
         """Gives a key for the value's time axis, if it has one. BrainScript's has an empty name."""
@@ -52,7 +64,7 @@ class Interface:
 
     def _input_named(self, name: str) -> str:
         for uid, each in self.inputs.items():
-            if name in (each["name"], uid):
+            if name in (each["name"], self.facts[uid]["name"], uid):
                 return str(uid)
         names = ", ".join(each["name"] for each in self.inputs.values())
         raise CntkEnvError(f"--ids names {name!r}, but the inputs are {names}")

@@ -1,4 +1,4 @@
-"""What a viewer of the ONNX file shows for CNTK's layers and weights."""
+"""What CNTK's layers and weights are called in an exported file."""
 
 from collections import Counter
 
@@ -12,6 +12,16 @@ def _title(layer: Function) -> str:
 def of_primitives(network: Network) -> dict[Function, str]:
     """Each goes by the outermost layer that holds it."""
     return {each: _title(x) for x in network.layers for each in network.with_insides([x])}
+
+
+def given_names(network: Network) -> dict[Function, str]:
+    """Gives each the name that its author gave to it, or else to the nearest block around it."""
+    found = dict.fromkeys(network.functions.values(), "")
+    for function in reversed(network.functions.values()):  # a block comes after all that it holds
+        found |= dict.fromkeys(
+            network.with_insides([function]) if function.name else (), function.name
+        )
+    return found
 
 
 def of_weights(network: Network) -> dict[str, str]:

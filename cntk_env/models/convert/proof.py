@@ -1,4 +1,4 @@
-"""Proves a file: CNTK and onnxruntime must agree, on numbers that a constant would not give."""
+"""Proves a file: it and CNTK must agree, on numbers that a constant would not give."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -12,9 +12,8 @@ from cntk_env.models.convert import comparison, runs, watched
 from cntk_env.models.convert.comparison import Answers, Measure
 from cntk_env.models.convert.given_batches import GIVEN
 from cntk_env.models.convert.random_batches import USUAL
-from cntk_env.models.convert.shaking import ShakenBuilder
+from cntk_env.models.convert.target import Target
 from cntk_env.models.convert.trials import ADVICE, Judge, Trial
-from cntk_env.models.convert.whole_network import Translation
 from cntk_env.models.reference import Reference
 
 TOLERANCE, TOLERANCE_OF_HALVES = 1e-4, 1e-2
@@ -29,32 +28,22 @@ class Proof:
     """The model is the name under which CNTK finds an equal network."""
 
     def __init__(
-        self,
-        translation: Translation,
-        path: Path,
-        reference: Reference,
-        model: str,
-        tolerance: float,
+        self, translation: Target, path: Path, reference: Reference, model: str, tolerance: float
     ) -> None:
         self.network, self.interface = translation.network, translation.interface
-        self.operator_set = translation.graph.operator_set
+        self.translation, self.reference = translation, reference
+        self.trials: list[Trial] = []  # those that it has passed
         self.tolerance, self.notes = tolerance, list[str]()
         self.outputs, self.inner = [*self.interface.outputs], watched.inner_values(translation)
         self.should_vary = watched.outputs_that_should_vary(translation)
         self.judge = Judge(reference, model, self.interface, self.inner + self.outputs, self.notes)
         self.files = {path: self.outputs}  # with the values that each gives
         if self.inner:
-            self.files[self._write(translation, self.inner, "inner.onnx")] = self.inner
+            translation.write_inner(self._own_file("inner"), self.inner)
+            self.files[self._own_file("inner")] = self.inner
 
-    def _write(self, translation: Translation, uids: list[str], name: str) -> Path:
-        shown = {uid: {"name": uid, "dtype": "float64", "shape": None} for uid in uids}
-        return translation.write(self.judge.reference.folder / name, shown)[0]
-
-    def _shaken_runs(self, fed: list[dict[str, Any]]) -> list[runs.Run]:
-        graph = ShakenBuilder(self.operator_set, self.tolerance * SHAKING)
-        shaken = Translation(self.network, self.interface, graph)
-        path = self._write(shaken, self.judge.uids, "shaken.onnx")
-        return runs.in_onnxruntime(path, self.judge.uids, fed)
+    def _own_file(self, name: str) -> Path:
+        return self.reference.folder / (name + self.translation.SUFFIX)
 
     def _views(self, uid: str) -> list[comparison.View]:
         maker = self.network.maker(self.network.resolve(uid))
@@ -84,14 +73,15 @@ class Proof:
 
     def _compare(self, trials: list[Trial]) -> dict[str, dict[str, list[Measure]]]:
         """Gives the measures of each value, if they all agree."""
-        fed = [trial.batch.for_onnx(self.interface) for trial in trials]
+        batches = [trial.batch for trial in trials]
         found: list[runs.Run] = [{} for _ in trials]
         for path, uids in self.files.items():
-            for run, more in zip(found, runs.in_onnxruntime(path, uids, fed), strict=True):
+            for run, more in zip(found, self.translation.run(path, uids, batches), strict=True):
                 run.update(more)
         measured = {uid: self._measures(uid, trials, found, found) for uid in self.judge.uids}
         if _disagreements(measured):  # only then is it worth asking what rounding can explain
-            shaken = self._shaken_runs(fed)
+            path, amount = self._own_file("shaken"), self.tolerance * SHAKING
+            shaken = self.translation.run_shaken(path, self.judge.uids, batches, amount)
             measured = {uid: self._measures(uid, trials, found, shaken) for uid in self.judge.uids}
         if wrong := _disagreements(measured):
             raise CntkEnvError(self._refusal(wrong))
@@ -148,6 +138,7 @@ class Proof:
             if constant == self.should_vary:
                 raise CntkEnvError(f"nothing was written: {message}")
             self.notes.append(message + ".")
+        self.trials = trials
         kinds = {trial.batch.kind for trial in trials}
         plain = kinds & {USUAL, GIVEN} or kinds  # larger inputs have larger differences
         return {

@@ -1,12 +1,10 @@
-"""Runs batches in CNTK and in onnxruntime. Each run gives an array for each value that is asked."""
+"""Runs batches in CNTK. Each run gives an array for each value that is asked."""
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy
-import onnxruntime
 
 from cntk_env.errors import CntkEnvError
 from cntk_env.models.reference import Reference
@@ -15,11 +13,18 @@ Run = dict[str, Any]  # by the value's uid
 
 
 def in_cntk(
-    reference: Reference, model: str, uids: Sequence[str], batches: list[dict[str, Any]]
+    reference: Reference,
+    model: str,
+    uids: Sequence[str],
+    batches: list[dict[str, Any]],
+    gradients_of: Sequence[str] = (),
 ) -> list[Run | str]:
-    """For a batch that CNTK refuses, it gives the reason."""
+    """For a batch that CNTK refuses, it gives the reason.
+
+    With some outputs named last, it gives the gradient of the sum of their sines for each uid.
+    """
     folder, names = reference.folder, [f"batch{number}" for number in range(len(batches))]
-    (folder / "wanted.json").write_text(json.dumps([*uids]))
+    (folder / "wanted.json").write_text(json.dumps([[*uids], [*gradients_of]]))
     for name, batch in zip(names, batches, strict=True):
         numpy.savez(folder / f"{name}.in.npz", **batch)
 
@@ -42,13 +47,3 @@ def in_cntk(
                 runs.append({uid: archive[f"arr_{n}"] for n, uid in enumerate(uids)})
         answer.unlink()
     return runs
-
-
-def in_onnxruntime(path: Path, uids: Sequence[str], batches: list[dict[str, Any]]) -> list[Run]:
-    onnxruntime.set_default_logger_severity(4)
-    try:
-        session = onnxruntime.InferenceSession(str(path), providers=["CPUExecutionProvider"])
-        found = [session.run(None, batch) for batch in batches]
-    except Exception as error:  # its errors have no closer common class
-        raise CntkEnvError(f"onnxruntime cannot run the converted model: {error}") from None
-    return [dict(zip(uids, arrays, strict=True)) for arrays in found]

@@ -1,11 +1,12 @@
 """Where a convolution's or a pooling's window stands along each axis, in numpy's order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from cntk_env.models.convert.graph import Dim
+from cntk_env.models.convert.call import Call, Unsupported
 
+Dim = Any  # an int, or what a target has for a size that is known only at run time
 ANY_SIZE = 10007  # stands in for a free size where the answer does not depend on it
 
 
@@ -43,6 +44,9 @@ class Window:
             )
         after = last + self.reach - size - before
         return before, max(after, 0) if isinstance(after, int) else after
+
+
+SINGLE = Window(1, 1, 1, False, 0, 0, False)
 
 
 def windows(attributes: dict[str, Any], kernel: Sequence[int], rank: int) -> list[Window]:
@@ -86,3 +90,40 @@ def paddings(along: Sequence[Window], sizes: Sequence[Dim]) -> list[Dim]:
 def are_plain(pads: Sequence[Dim]) -> bool:
     """Tells whether they can be an attribute."""
     return all(isinstance(size, int) and size >= 0 for size in pads)
+
+
+def is_idle(window: Window) -> bool:
+    return (window.kernel, window.stride) == (1, 1) and window.padding(ANY_SIZE) == (0, 0)
+
+
+def of_convolution(
+    call: Call, kernel: Sequence[int | None], channels: Dim, groups: int
+) -> list[Window]:
+    """A dilation that was given as one number does not count along the channels."""
+    along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], len(kernel))
+    if len(along) > 1 and along[0].kernel * groups == channels:
+        along[0] = replace(along[0], dilation=1)
+    return along
+
+
+def spans_the_channels(window: Window, channels: Dim, groups: int) -> bool:
+    whole = replace(window, kernel=window.kernel * groups)
+    return (
+        whole.kernel == channels and whole.count(channels) == 1 and whole.padding(channels)[0] == 0
+    )
+
+
+def require_shared_weights(call: Call) -> None:
+    if not all(call["sharing"]):
+        raise Unsupported("it has other weights at each place, which only BrainScript can train")
+
+
+def overhangs(along: Sequence[Window], sizes: Sequence[int | None]) -> list[tuple[int, int]]:
+    """Gives how far a transposed convolution's windows reach past both ends of its result."""
+    found = []
+    for window, size in zip(along, sizes, strict=True):
+        size = size or (ANY_SIZE - 1) * window.stride + (1 if window.is_padded else window.reach)
+        before = window.padding(size)[0]
+        covered = (window.count(size) - 1) * window.stride + window.reach
+        found.append((before, covered - size - before))
+    return found

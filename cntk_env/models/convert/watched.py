@@ -4,7 +4,7 @@ import math
 import random
 
 from cntk_env.models import lean
-from cntk_env.models.convert.whole_network import Translation
+from cntk_env.models.convert.target import Target
 from cntk_env.models.network import INPUT, Network
 
 # These take only a shape from their other operands.
@@ -14,7 +14,7 @@ READ_FOR_THEIR_NUMBERS |= {"ConstantOp": slice(0), "EyeLikeOp": slice(0)}
 MOST_INNER_VALUES, MOST_INNER_NUMBERS, SIZE_OF_ANY = 200, 10**6, 8
 
 
-def inner_values(translation: Translation) -> list[str]:
+def inner_values(translation: Target) -> list[str]:
     network, facts = translation.network, translation.interface.facts
 
     def can_be_compared(uid: str) -> bool:
@@ -47,7 +47,7 @@ def _follows_an_input(network: Network, output: str) -> bool:
     return any(each["uid"] in found for each in network.of_kind(INPUT))
 
 
-def outputs_that_should_vary(translation: Translation) -> list[str]:
+def outputs_that_should_vary(translation: Target) -> list[str]:
     """A loss varies with its labels alone, so it counts only where there is nothing else."""
     network, interface = translation.network, translation.interface
     wanted = lean.predictions(network, interface.facts) or [*interface.outputs]

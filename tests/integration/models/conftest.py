@@ -43,7 +43,7 @@ def libraries(site, model, files):
 @pytest.fixture(scope="session")
 def export_all(site, libraries, owner):
     def export(folder):
-        arguments = libraries, ROOT, site.stack() / "bin/python", folder
+        arguments = libraries, ROOT, site.stack() / "bin/python", folder, ".onnx"
         return program(site.state / "toolchain", "export_many.py", *arguments, env=owner)
 
     return export

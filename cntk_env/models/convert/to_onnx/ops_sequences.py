@@ -5,32 +5,12 @@ from dataclasses import replace
 import numpy
 
 from cntk_env.models.convert.arrays import holds_only
-from cntk_env.models.convert.builder import END, Builder
-from cntk_env.models.convert.call import Call, translates
-from cntk_env.models.convert.graph import Dim, Size, Unsupported, Value
-from cntk_env.models.convert.sequential_windows import with_own_windows
-from cntk_env.models.network import DELAYS, Network
-
-
-def end_marked_by(network: Network, uid: str) -> str | None:
-    """Says "first" or "last" if these are the steps that sequence.first or sequence.last picks.
-
-    Those delay a sequence of zeros by one step, so that one end of it gets the initial state, 1.
-    """
-    function = network.maker(uid)
-    for op, operand in (("PackedIndex", 1), ("Where", 0)):
-        if function and function.op == op:
-            function = network.maker(network.operands(function)[operand])
-    if not function or function.op not in DELAYS or function.attributes["offset"] != 1:
-        return None
-    sequence, state = network.operands(function)
-    repeated = network.maker(sequence)
-    if not repeated or repeated.op != "ReconcileDynamicAxis":
-        return None
-    zero, one = network.array(network.operands(repeated)[0]), network.array(state)
-    if not (holds_only(zero, 0) and holds_only(one, 1)):
-        return None
-    return "first" if function.op == "PastValue" else "last"
+from cntk_env.models.convert.call import Call, Unsupported, Value
+from cntk_env.models.convert.sequences import end_marked_by
+from cntk_env.models.convert.to_onnx.builder import END, Builder, translates
+from cntk_env.models.convert.to_onnx.graph import Dim, Size
+from cntk_env.models.convert.to_onnx.sequential_windows import with_own_windows
+from cntk_env.models.network import DELAYS
 
 
 def _steps_at(graph: Builder, sequence: Value, places: str) -> str:

@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy
 
-from cntk_env.models.convert.builder import Builder, product
-from cntk_env.models.convert.call import Call, translates
-from cntk_env.models.convert.graph import Dim, Unsupported, Value
-from cntk_env.models.convert.ops_convolution import padded
-from cntk_env.models.convert.ops_reductions import hardmax
-from cntk_env.models.convert.sliding import ANY_SIZE, Window, are_plain, paddings, windows
+from cntk_env.models.convert.call import Call, Unsupported, Value
+from cntk_env.models.convert.sliding import SINGLE, Window, are_plain, is_idle, paddings, windows
+from cntk_env.models.convert.to_onnx.builder import Builder, product, translates
+from cntk_env.models.convert.to_onnx.graph import Dim
+from cntk_env.models.convert.to_onnx.ops_convolution import padded
+from cntk_env.models.convert.to_onnx.ops_reductions import hardmax
 
 MAX = 0
 MOST_AXES = 3  # of onnxruntime's poolings
-SINGLE = Window(1, 1, 1, False, 0, 0, False)
 
 
 def _options(along: list[Window]) -> dict[str, list[int]]:
@@ -56,10 +55,6 @@ def _pool(graph: Builder, call: Call, images: str, along: list[Window], sizes: l
     return graph.op("Div", means, _shares_inside(graph, along, sizes, pads))
 
 
-def _is_idle(window: Window) -> bool:
-    return (window.kernel, window.stride) == (1, 1) and window.padding(ANY_SIZE) == (0, 0)
-
-
 @translates("Pooling")
 def pooling(graph: Builder, call: Call) -> str:
     (x,), kernel, shape = call.inputs, call["poolingWindowShape"], call.result.shape
@@ -67,7 +62,7 @@ def pooling(graph: Builder, call: Call) -> str:
         op = "ReduceMax" if call["poolingType"] == MAX else "ReduceMean"
         return graph.reduce(op, x, [*range(x.lead + 1, x.lead + x.rank)])
     along, sizes = windows(call.function.attributes, kernel, x.rank), graph.sizes(x)
-    if _is_idle(along[0]) and 1 <= x.rank - 1 <= MOST_AXES:
+    if is_idle(along[0]) and 1 <= x.rank - 1 <= MOST_AXES:
         is_global = all(
             w.kernel == n and not any(w.padding(n)) and w.count(n) == 1
             for w, n in zip(along[1:], sizes[1:], strict=True)
@@ -80,7 +75,7 @@ def pooling(graph: Builder, call: Call) -> str:
 
     name = graph.as_batch(x)  # both kinds can be done along one axis after another
     for axis, window in enumerate(along):
-        if not _is_idle(window):
+        if not is_idle(window):
             before, after = product(sizes[:axis]), product(sizes[axis + 1 :])
             images = graph.reshape(name, 1, [before, sizes[axis], after])
             name = _pool(graph, call, images, [window, SINGLE], [sizes[axis], after])
@@ -108,7 +103,7 @@ def unpooling(graph: Builder, call: Call) -> str:
     """Each value goes to where the pooling found its maximum."""
     values, source = call.inputs
     along = windows(call.function.attributes, call["unpoolingWindowShape"], source.rank)
-    has_channels = source.rank > 1 and _is_idle(along[0])
+    has_channels = source.rank > 1 and is_idle(along[0])
     along, sizes = along[has_channels:], graph.sizes(source)[has_channels:]
     if len(along) > MOST_AXES:
         raise Unsupported(f"it works along more than {MOST_AXES} axes")

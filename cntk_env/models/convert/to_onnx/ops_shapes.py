@@ -2,55 +2,32 @@
 
 import numpy
 
-from cntk_env.models.convert.builder import END, Builder
-from cntk_env.models.convert.call import Call, place_of, translates
-
-CONSTANT, REFLECTED, MIRRORED = range(3)  # the kinds of padding
+from cntk_env.models.convert import cropping, shapes
+from cntk_env.models.convert.call import Call, place_of
+from cntk_env.models.convert.to_onnx.builder import END, Builder, translates
 
 
 @translates("Reshape")
 def reshape(graph: Builder, call: Call) -> str:
-    (x,), wanted = call.inputs, call.result.shape
-    if wanted.count(None) < 2:
-        return graph.reshape(x, x.lead, [size or -1 for size in wanted])
-    # Only some axes are replaced, and those before and after them keep their free sizes.
-    after = max(0, min(x.rank, call["beginAxis"].index)) if call.get("beginAxis") else 0
-    before = len(wanted) - after - len(call["newShape"])
-    sizes = graph.sizes(x)
-    middle = [size or -1 for size in wanted[before : len(wanted) - after]]
-    return graph.reshape(x, x.lead, [*sizes[:before], *middle, *sizes[x.rank - after :]])
+    (x,) = call.inputs
+    return graph.reshape(x, x.lead, shapes.reshaped(call, graph.sizes))
 
 
 @translates("Squeeze")
 def squeeze(graph: Builder, call: Call) -> str:
-    (x,), kept, gone = call.inputs, [*call.result.shape], []
-    for axis, size in enumerate(x.shape):
-        if kept and kept[0] == size:
-            kept.pop(0)
-        else:
-            gone.append(x.lead + axis)
-    return graph.squeeze(x, gone)
+    return graph.squeeze(call.inputs[0], shapes.squeezed_axes(call))
 
 
 @translates("TransposeAxes")
 def transpose(graph: Builder, call: Call) -> str:
-    (x,), rank = call.inputs, call.result.rank
-    order = [place_of(axis, rank) for axis in reversed(call.get("axisVec", []))] or [*range(rank)]
-    if call.get("axis1"):
-        one, other = place_of(call["axis1"], rank), place_of(call["axis2"], rank)
-        order[one], order[other] = other, one
-    whole_order = [*range(x.lead), *(x.lead + axis for axis in order)]
-    return graph.op("Transpose", graph.aligned(x, x.lead, rank), perm=whole_order)
+    (x,), order = call.inputs, shapes.transposed_order(call)
+    return graph.op("Transpose", graph.aligned(x, x.lead, call.result.rank), perm=order)
 
 
 @translates("Slice")
 def cut(graph: Builder, call: Call) -> str:
-    (x,), axes = call.inputs, call.each("axis")
-    name, steps = x.name, call.each("sliceStrides") or [1] * len(axes)
-    for axis, start, end, step in zip(
-        axes, call.each("beginIndex"), call.each("endIndex"), steps, strict=True
-    ):
-        place = x.lead + place_of(axis, x.rank)
+    name = call.inputs[0].name
+    for place, start, end, step in shapes.slices(call):
         name = graph.slice(name, place, start, end or END, max(step, 1))
         if step < 0:
             name = graph.slice(name, place, -1, -END, step)
@@ -63,13 +40,8 @@ def splice(graph: Builder, call: Call) -> str:
     lead, rank = call.result.lead, call.result.rank
     joined = place_of(call["axis"], rank)
     like = max(call.inputs, key=lambda x: x.lead)
-    every = [[1] * (rank - x.rank) + graph.sizes(x) for x in call.inputs]
-    common = [next((size for size in sizes if size != 1), 1) for sizes in zip(*every, strict=True)]
     parts = []
-    for x, sizes in zip(call.inputs, every, strict=True):
-        wanted = [
-            1 if axis == joined or size != 1 else common[axis] for axis, size in enumerate(sizes)
-        ]
+    for x, wanted in zip(call.inputs, shapes.spliced(call, graph.sizes), strict=True):
         fits = x.lead == lead and all(size == 1 for size in wanted)
         parts.append(graph.aligned(x, lead, rank) if fits else graph.spread(x, like, lead, wanted))
     return graph.op("Concat", *parts, axis=lead + joined)
@@ -77,13 +49,13 @@ def splice(graph: Builder, call: Call) -> str:
 
 @translates("Pad")
 def pad(graph: Builder, call: Call) -> str:
-    (x,) = call.inputs
-    before, after = (
-        [0] * x.lead + [*map(int, call[end][::-1])] for end in ("paddingHead", "paddingFoot")
-    )
-    if call["paddingMode"] == CONSTANT:
+    (x,), (before, after) = call.inputs, shapes.pads(call)
+    if call["paddingMode"] == shapes.CONSTANT:
         return graph.pad(x, [*before, *after], call["paddingConstantValue"])
-    name, edge = x.name, int(call["paddingMode"] == REFLECTED)  # only a mirror repeats the edge
+    name, edge = (
+        x.name,
+        int(call["paddingMode"] == shapes.REFLECTED),
+    )  # only a mirror repeats the edge
     for axis, (head, foot) in enumerate(zip(before, after, strict=True)):
         parts = [graph.slice(name, axis, head - 1 + edge, 0 if edge else -END, -1)] if head else []
         parts += (
@@ -123,3 +95,13 @@ def gather(graph: Builder, call: Call) -> str:
 def eye(graph: Builder, call: Call) -> str:
     rows, columns = (graph.count_to(graph.size(call.inputs[0], axis)) for axis in (0, 1))
     return graph.cast(graph.op("Equal", graph.unsqueeze(rows, [1]), columns))
+
+
+@translates("Crop")
+def crop(graph: Builder, call: Call) -> str:
+    x, model = call.inputs[:2]
+    name, operands = x.name, call.operands
+    for axis in (0, 1):
+        start = cropping.offset(call, operands, call.function.attributes, axis)
+        name = graph.slice(name, -1 - axis, start, start + graph.sizes(model)[-1 - axis])
+    return name

@@ -11,32 +11,14 @@ from typing import Any
 import numpy
 from onnx import helper
 
-from cntk_env.models.convert.constants import REARRANGEMENTS
+from cntk_env.models.convert.call import Unsupported, Value
+from cntk_env.models.convert.to_onnx.constants import REARRANGEMENTS
 
 # onnxruntime has these only for float32, or had in its release 1.16.
 LACK_FLOAT64 = {"Conv", "ConvTranspose", "AveragePool", "MaxRoiPool", "LSTM", "GRU", "RNN", "Elu"}
 LACK_FLOAT64 |= {"Softplus", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Atanh"}
 LACK_FLOAT64 |= {"ReduceProd"}
 INTEGER_OPERANDS = {"LSTM": 4, "GRU": 4, "RNN": 4, "ReduceProd": 1}  # their places, in those
-
-
-class Unsupported(Exception):
-    """Its text is the end of the sentence "NODE cannot be exported: ..."."""
-
-
-@dataclass(frozen=True)
-class Value:
-    """A tensor that stands for one of CNTK's values."""
-
-    name: str
-    lead: int  # how many dynamic axes it has
-    shape: tuple[int | None, ...]  # of one sample; a free size is None
-    dtype: str
-    lengths: str | None = None  # the tensor with each sequence's length, if they can differ
-
-    @property
-    def rank(self) -> int:
-        return len(self.shape)
 
 
 @dataclass

@@ -1,12 +1,8 @@
-"""A graph that rounds much worse than onnxruntime does, to show which values rounding can move.
-
-The logarithm of 1 - p for a p near 1, a tie in a hardmax, and a long recurrence are such values.
-No two libraries agree on them, so the proof allows as much difference as the shaking makes.
-"""
+"""A graph that rounds much worse than onnxruntime does, for Target.run_shaken."""
 
 from typing import Any
 
-from cntk_env.models.convert.builder import Builder
+from cntk_env.models.convert.to_onnx.builder import Builder
 
 SUMS = {"Gemm", "MatMul", "Conv", "ConvTranspose", "BatchNormalization", "LSTM", "GRU", "RNN"}
 SUMS |= {"ReduceSum", "ReduceMean", "ReduceLogSumExp", "AveragePool", "GlobalAveragePool"}

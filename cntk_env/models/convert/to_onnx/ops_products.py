@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from cntk_env.models.convert.builder import Builder, product
-from cntk_env.models.convert.call import Call, translates
-from cntk_env.models.convert.graph import Value
-
-LEAST_EPSILON_OF_CUDNN = 1e-5
+from cntk_env.models.convert.call import Call, Value
+from cntk_env.models.convert.normalisation import epsilon_of
+from cntk_env.models.convert.to_onnx.builder import Builder, product, translates
 
 
 def _looked_up(graph: Builder, ids: str, rank: int, table: Value) -> str:
@@ -68,9 +66,7 @@ def times_transposed(graph: Builder, call: Call) -> str:
 @translates("BatchNormalization")
 def batch_normalisation(graph: Builder, call: Call) -> str:
     x, *statistics = call.inputs[:5]
-    maps, epsilon = product(graph.sizes(statistics[0])), float(call["epsilon"])
-    if call.get("useCuDNNEngine"):
-        epsilon = max(epsilon, LEAST_EPSILON_OF_CUDNN)
+    maps, epsilon = product(graph.sizes(statistics[0])), epsilon_of(call)
     fits = x.lead == 1 and x.shape[:1] == (maps,)
     batch = x.name if fits else graph.reshape(graph.as_batch(x), 1, [maps, -1])
     name = graph.op("BatchNormalization", batch, *map(graph.flat, statistics), epsilon=epsilon)

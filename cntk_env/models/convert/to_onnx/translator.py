@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from cntk_env.models import time_axes
-from cntk_env.models.convert import (  # noqa: F401  (the ops_ modules fill TRANSLATIONS)
-    naming,
+from cntk_env.models.convert import naming
+from cntk_env.models.convert.arrays import as_numpy
+from cntk_env.models.convert.call import Call, Unsupported, Value
+from cntk_env.models.convert.to_onnx import (  # noqa: F401  (the ops_ modules fill RULES)
     ops_convolution,
-    ops_crop,
     ops_cudnn,
     ops_elementwise,
     ops_pooling,
@@ -16,10 +17,7 @@ from cntk_env.models.convert import (  # noqa: F401  (the ops_ modules fill TRAN
     ops_sequences,
     ops_shapes,
 )
-from cntk_env.models.convert.arrays import as_numpy
-from cntk_env.models.convert.builder import Builder
-from cntk_env.models.convert.call import TRANSLATIONS, Call
-from cntk_env.models.convert.graph import Unsupported, Value
+from cntk_env.models.convert.to_onnx.builder import RULES, Builder
 from cntk_env.models.network import Function, Network, output_uid
 from cntk_env.models.signature import Facts
 
@@ -87,23 +85,15 @@ class Translator:
             return [self._as_columns(call)]
         if inputs and inputs[0].name in self.graph.ids and ops_sequences.only_moves_steps(call):
             return [ops_sequences.moved_ids(self.graph, call)]
-        made = TRANSLATIONS[function.op](self.graph, call)
-        return [
-            each if isinstance(each, Value) else replace(result, name=each)
-            for result, each in zip(
-                results, made if isinstance(made, list) else [made], strict=False
-            )
-        ]
+        return RULES.apply(self.graph, call, results)
 
     def _as_columns(self, call: Call) -> Value:
         """Computes with one number a sample as a column, since OpenCV takes a vector for a row."""
         graph, result = self.graph, call.result
         columns = [replace(x, name=graph.flat(x), shape=(1,)) if x.lead else x for x in call.inputs]
         widened = replace(call, inputs=columns, result=replace(result, shape=(1,)))
-        return replace(
-            result,
-            name=graph.squeeze(TRANSLATIONS[call.function.op](graph, widened), [result.lead]),
-        )
+        (made,) = RULES.apply(graph, widened, [widened.result])
+        return replace(result, name=graph.squeeze(made, [result.lead]))
 
     def _folded_results(self, function: Function, inputs: list[Value]) -> list[Value]:
         graph, like = self.graph, next(value for value in inputs if value.lead == 2)
@@ -117,10 +107,7 @@ class Translator:
         ]
 
     def translate(self, function: Function) -> None:
-        if function.op not in TRANSLATIONS:
-            raise Unsupported(
-                "it serves training alone. To leave it out, name other nodes after --outputs"
-            )
+        RULES.require(function)
         self.begin(function)
         inputs = self.operands(function)
         if not self.graph.is_in_loop and self._is_folded(function, inputs):

@@ -9,7 +9,8 @@ import onnx
 from onnx import helper, numpy_helper
 
 from cntk_env import __version__
-from cntk_env.models.convert.graph import Body, Graph, Node, Value, element_type
+from cntk_env.models.convert.call import Value
+from cntk_env.models.convert.to_onnx.graph import Body, Graph, Node, element_type
 from cntk_env.models.signature import unique
 
 MOST_IN_ONE_FILE = 2000 * 10**6  # protobuf stops at 2 GiB

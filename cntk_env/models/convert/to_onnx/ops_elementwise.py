@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from cntk_env.models.convert.builder import Builder
-from cntk_env.models.convert.call import Call, translates
-from cntk_env.models.convert.graph import Value
+from cntk_env.models.convert.call import Call, Value
+from cntk_env.models.convert.to_onnx.builder import Builder, translates
 from cntk_env.models.network import Network, output_uid
 
 RENAMED = {"Negate": "Neg", "ReLU": "Relu", "ELU": "Elu"}

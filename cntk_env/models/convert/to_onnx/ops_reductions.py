@@ -3,11 +3,10 @@
 import math
 from dataclasses import replace
 
-from cntk_env.models.convert.builder import Builder, product
-from cntk_env.models.convert.call import Call, place_of, translates
-from cntk_env.models.convert.graph import Unsupported, Value
-from cntk_env.models.convert.ops_elementwise import clipped_log
-from cntk_env.models.dictionary import DYNAMIC
+from cntk_env.models.convert import shapes
+from cntk_env.models.convert.call import Call, Unsupported, Value
+from cntk_env.models.convert.to_onnx.builder import Builder, product, translates
+from cntk_env.models.convert.to_onnx.ops_elementwise import clipped_log
 
 # Each with the number that changes nothing, for the padding of sequences.
 REDUCTIONS = {
@@ -18,18 +17,6 @@ REDUCTIONS = {
     "Min": ("ReduceMin", math.inf),
     "LogSum": ("ReduceLogSumExp", -math.inf),
 }
-# The indices of "all static axes" and "all axes". Their names have changed over the releases.
-EVERY_STATIC_AXIS = (DYNAMIC - 1, DYNAMIC - 4)
-
-
-def _reduced_axes(call: Call) -> tuple[list[int], list[int]]:
-    """Returns the places of the dynamic axes, and of the static ones."""
-    (x,), axes = call.inputs, call.each("axis")
-    dynamic = [*range(call.result.lead, x.lead)]
-    if any(axis.index in EVERY_STATIC_AXIS for axis in axes):
-        return dynamic, [*range(x.lead, x.lead + x.rank)]
-    places = {place_of(axis, x.rank) for axis in axes if axis.index < DYNAMIC - 16}
-    return dynamic, sorted(x.lead + place for place in places if place >= 0)
 
 
 def _place_of_extreme(graph: Builder, call: Call, axes: list[int]) -> str:
@@ -44,7 +31,7 @@ def _place_of_extreme(graph: Builder, call: Call, axes: list[int]) -> str:
 @translates("ReduceElements")
 def reduce(graph: Builder, call: Call) -> str:
     (x,), kind = call.inputs, call["reductionOpName"]
-    dynamic, static = _reduced_axes(call)
+    dynamic, static = shapes.reduced_axes(call)
     axes = dynamic + static
     if kind in ("Argmax", "Argmin"):
         name = _place_of_extreme(graph, call, axes) if axes else graph.op("Mul", x, 0.0)
@@ -96,20 +83,14 @@ def cosine(graph: Builder, call: Call) -> str:
     return _cosine(graph, a, b, call.result.lead)
 
 
-def _scalar(call: Call, operand: int) -> int:
-    array = call.network.array(call.operands[operand])
-    assert array
-    return int(array.data.cast("d" if array.stored_as == "float64" else "f")[0])
-
-
 @translates("CosDistanceWithNegativeSamples")
 def cosine_with_others(graph: Builder, call: Call) -> str:
     """The negative samples are those further on in the batch."""
     a, b, *_ = call.inputs
     if a.lead != 1:
         raise Unsupported("its negative samples depend on how CNTK packs the sequences")
-    shift, batch = _scalar(call, 2), graph.size(a, 0)
-    distances = [0, *range(shift, shift + _scalar(call, 3))]
+    shift, batch = call.whole_number(2), graph.size(a, 0)
+    distances = [0, *range(shift, shift + call.whole_number(3))]
     places = graph.op("Add", graph.unsqueeze(graph.count_to(batch), [1]), distances)
     others = graph.op("Gather", graph.flat(b), graph.op("Mod", places, batch.name))
     return _cosine(graph, graph.unsqueeze(graph.flat(a), [1]), others, 2)
@@ -165,6 +146,8 @@ def logistic(graph: Builder, call: Call) -> str:
 @translates("ClassificationError")
 def classification_error(graph: Builder, call: Call) -> str:
     scores, labels = map(graph.flat, call.inputs[:2])
-    _, best = graph.ops("TopK", 2, scores, [_scalar(call, 2) if call.inputs[2:] else 1], axis=-1)
+    _, best = graph.ops(
+        "TopK", 2, scores, [call.whole_number(2) if call.inputs[2:] else 1], axis=-1
+    )
     hits = graph.cast(graph.op("Equal", best, graph.op("ArgMax", labels, axis=-1)))
     return _total(graph, call, graph.op("Sub", 1.0, graph.op("ReduceSum", hits, [-1])))

@@ -1,13 +1,20 @@
 """Convolution. CNTK slides its kernel along every axis, the channels' too."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from cntk_env.models.convert.builder import END, Builder, product
-from cntk_env.models.convert.call import Call, translates
-from cntk_env.models.convert.graph import Dim, Size, Unsupported
-from cntk_env.models.convert.sliding import ANY_SIZE, Window, are_plain, paddings, windows
+from cntk_env.models.convert.call import Call
+from cntk_env.models.convert.sliding import (
+    Window,
+    are_plain,
+    of_convolution,
+    overhangs,
+    paddings,
+    require_shared_weights,
+    spans_the_channels,
+    windows,
+)
+from cntk_env.models.convert.to_onnx.builder import END, Builder, product, translates
+from cntk_env.models.convert.to_onnx.graph import Dim, Size
 
 
 def _slide(along: list[Window]) -> dict[str, list[int]]:
@@ -16,21 +23,6 @@ def _slide(along: list[Window]) -> dict[str, list[int]]:
         "strides": [window.stride for window in along],
         "dilations": [window.dilation for window in along],
     }
-
-
-def _windows(call: Call, kernel: Sequence[int | None], channels: Dim, groups: int) -> list[Window]:
-    """A dilation that was given as one number does not count along the channels."""
-    along = windows(call.function.attributes, [size or 1 for size in kernel[::-1]], len(kernel))
-    if len(along) > 1 and along[0].kernel * groups == channels:
-        along[0] = replace(along[0], dilation=1)
-    return along
-
-
-def _spans_the_channels(window: Window, channels: Dim, groups: int) -> bool:
-    whole = replace(window, kernel=window.kernel * groups)
-    return (
-        whole.kernel == channels and whole.count(channels) == 1 and whole.padding(channels)[0] == 0
-    )
 
 
 def padded(graph: Builder, images: str, pads: list[Dim], filling: float = 0) -> str:
@@ -52,8 +44,8 @@ def _forward(graph: Builder, call: Call) -> str:
     kernels, x = call.inputs
     sizes, groups = graph.sizes(x), int(call.get("groups", 1))
     maps, kernel = graph.sizes(kernels)[: -x.rank], kernels.shape[-x.rank :]
-    along = _windows(call, kernel, sizes[0], groups)
-    is_usual = x.rank > 1 and _spans_the_channels(along[0], sizes[0], groups)
+    along = of_convolution(call, kernel, sizes[0], groups)
+    is_usual = x.rank > 1 and spans_the_channels(along[0], sizes[0], groups)
     if is_usual:
         images, weights = graph.as_batch(x), kernels.name
         if len(maps) != 1:
@@ -81,20 +73,15 @@ def _transposed(graph: Builder, call: Call) -> str:
     kernels, x = call.inputs
     maps, kernel = product(graph.sizes(kernels)[: -x.rank]), kernels.shape[-x.rank :]
     assert isinstance(maps, int)  # weights have no free size
-    along = _windows(call, kernel, call.result.shape[0] or 0, 1)
-    is_usual = x.rank > 1 and _spans_the_channels(along[0], call.result.shape[0] or 0, 1)
+    along = of_convolution(call, kernel, call.result.shape[0] or 0, 1)
+    is_usual = x.rank > 1 and spans_the_channels(along[0], call.result.shape[0] or 0, 1)
     images = graph.as_batch(x)
     if not is_usual:
         images = graph.reshape(images, 1, [maps, (x.shape[0] or 0) // maps, *graph.sizes(x)[1:]])
     weights = graph.reshape(kernels, 0, [maps, *[1] * (not is_usual), *(w.kernel for w in along)])
 
-    along, cuts = along[is_usual:], list[tuple[Any, Any]]()
-    for window, size in zip(along, call.result.shape[is_usual:], strict=True):
-        size = size or (ANY_SIZE - 1) * window.stride + (1 if window.is_padded else window.reach)
-        before = window.padding(size)[0]
-        cuts.append(
-            (before, (window.count(size) - 1) * window.stride + window.reach - size - before)
-        )
+    along = along[is_usual:]
+    cuts = overhangs(along, call.result.shape[is_usual:])
     # Other runtimes cut only as much from the end as from the start, and can then add a little.
     pads, added = [before for before, _ in cuts] * 2, [before - after for before, after in cuts]
     is_plain = are_plain(pads) and are_plain(added)
@@ -107,8 +94,7 @@ def _transposed(graph: Builder, call: Call) -> str:
 
 @translates("Convolution")
 def convolution(graph: Builder, call: Call) -> str:
-    if not all(call["sharing"]):
-        raise Unsupported("it has other weights at each place, which only BrainScript can train")
+    require_shared_weights(call)
     return (_transposed if call["transpose"] else _forward)(graph, call)
 
 

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from cntk_env.models.convert.builder import Builder
-from cntk_env.models.convert.call import Call, translates
+from cntk_env.models.convert.call import Call, Unsupported, Value
 from cntk_env.models.convert.cudnn_weights import GATES, pieces
-from cntk_env.models.convert.graph import Unsupported, Value
+from cntk_env.models.convert.to_onnx.builder import Builder, translates
 
 # For each of ONNX's gates, which of cuDNN's it is.
 CELLS: dict[str, tuple[str, list[int], dict[str, Any]]] = {

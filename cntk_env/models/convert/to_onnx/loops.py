@@ -7,50 +7,25 @@ import numpy
 
 from cntk_env.models.convert import cells
 from cntk_env.models.convert.arrays import holds_only
-from cntk_env.models.convert.graph import Body, Dim, Unsupported, Value
-from cntk_env.models.convert.ops_cudnn import recurrent
-from cntk_env.models.convert.ops_sequences import end_marked_by, initial_state
-from cntk_env.models.convert.translator import Translator
-from cntk_env.models.network import DELAYS, Function, Network, output_uid
+from cntk_env.models.convert.call import Unsupported, Value
+from cntk_env.models.convert.recurrence import Recurrence
+from cntk_env.models.convert.to_onnx.graph import Body, Dim
+from cntk_env.models.convert.to_onnx.ops_cudnn import recurrent
+from cntk_env.models.convert.to_onnx.ops_sequences import initial_state
+from cntk_env.models.convert.to_onnx.translator import Translator
+from cntk_env.models.network import DELAYS, Function, output_uid
 
 
-def _picks_the_end(network: Network, user: Function, uid: str, goes_back: bool) -> bool:
-    """Tells whether it is part of sequence.last, or going back of sequence.first."""
-    if user.op == "ReconcileDynamicAxis":  # which may take only the length from it
-        return network.operands(user)[0] != uid
-    if user.op != "GatherPacked":
-        return False
-    return end_marked_by(network, network.operands(user)[1]) == ("first" if goes_back else "last")
-
-
-class Loop:
+class Loop(Recurrence):
     def __init__(self, translator: Translator, functions: list[Function]) -> None:
-        self.translator, self.graph, self.network = translator, translator.graph, translator.network
-        self.functions, self.members = functions, set(functions)
-        self.delays = [each for each in functions if each.op in DELAYS]
-        self.goes_back = self.delays[0].op == "FutureValue"
-        self.wanted = [  # outside the loop
-            uid
-            for each in functions
-            for uid in self.network.outputs_of(each)
-            if self.network.users[uid] - self.members
-        ]
-        starts = {self.network.operands(delay)[1] for delay in self.delays}
-        used = (uid for each in functions for uid in self.network.operands(each))
-        outer = [
-            uid
-            for uid in dict.fromkeys(used)
-            if uid not in starts and self.network.maker(uid) not in self.members
-        ]
-        self.sequences = [uid for uid in outer if translator.value(uid).lead == 2]
+        super().__init__(translator.network, translator.facts, functions)
+        self.translator, self.graph = translator, translator.graph
         # What is the same at every step, and is not among the file's arrays.
         self.steady = [
             uid
-            for uid in outer
+            for uid in self.outer
             if uid not in self.sequences and translator.value(uid).name not in self.graph.arrays
         ]
-        if len({delay.op for delay in self.delays}) > 1 or not self.sequences:
-            raise Unsupported("its loop looks both ways, or follows no sequence")
         self.like = translator.value(self.sequences[0])
 
     def _sizes(self, delay: Function) -> list[Dim]:
@@ -79,31 +54,16 @@ class Loop:
     def translate(self) -> None:
         self._begin()
         looked_up = {uid for uid, x in self.translator.values.items() if x.name in self.graph.ids}
-        facts = self.translator.facts
-        cell = cells.recognise(self.network, facts, self.functions, self.delays, looked_up)
-        if not (cell and self._as_cell(cell)):
+        cell = cells.recognise(self.network, self.facts, self.functions, self.delays, looked_up)
+        if cell and self.fits_a_layer(cell):
+            self._as_cell(cell)
+        else:
             self._as_scan()
 
-    def _as_cell(self, cell: cells.Cell) -> bool:
-        """ONNX gives an LSTM's memory only for the last step, and no gate at all."""
+    def _as_cell(self, cell: cells.Cell) -> None:
         output, *memory = (self.network.operands(delay)[0] for delay in cell.delays)
-        for uid in set(self.wanted) - {output, output_uid(cell.delays[0].uid)}:
-            users = self.network.users[uid] - self.members
-            if uid not in memory or not all(
-                x and _picks_the_end(self.network, x, uid, self.goes_back) for x in users
-            ):
-                return False
-
-        graph, width = self.graph, self.translator.expected(output).shape[0]
-        sources = [
-            uid
-            for gate, own in zip(cell.gates, cell.fed_back, strict=True)
-            for uid in gate
-            if uid not in (cells.BIAS, own)
-        ]
+        graph, width, sources = self.graph, self.translator.expected(output).shape[0], cell.sources
         values = {uid: self.translator.value(uid) for uid in sources}
-        if not values:
-            return False
         rows = {uid: value.shape[0] for uid, value in values.items()}
 
         def stacked(parts: list[list[tuple[str, int | None]]]) -> object:
@@ -143,7 +103,6 @@ class Loop:
             self._give(uid, graph.op("Expand", final, graph.op("Shape", steps)))
             self.translator.inexact.add(uid)
         self.translator.translate(cell.delays[0])
-        return True
 
     def _named(self, cell: cells.Cell, array: object, factor: str, otherwise: str) -> str:
         """The gates' weights are stacked, and go by the name of the first that has that factor."""

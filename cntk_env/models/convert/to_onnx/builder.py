@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy
 
-from cntk_env.models.convert.graph import Dim, Graph, Size, Value
+from cntk_env.models.convert.call import Rules, Value
+from cntk_env.models.convert.to_onnx.graph import Dim, Graph, Size
 
 END = 2**31 - 1  # past the end of any axis. OpenCV takes no larger number
 
@@ -134,3 +135,7 @@ class Builder(Graph):
         if lengths:
             return self.op("ReverseSequence", name, lengths, batch_axis=0, time_axis=1)
         return self.slice(name, 1, -1, -END, -1)
+
+
+RULES = Rules[Builder]()
+translates = RULES.translates

@@ -1,10 +1,8 @@
-"""Cropping an image to the size of another, at an offset that may follow from the layers before."""
+"""Where an image is cropped to the size of another. That may follow from the layers before."""
 
 import math
 
-from cntk_env.models.convert.builder import Builder
-from cntk_env.models.convert.call import Call, translates
-from cntk_env.models.convert.graph import Unsupported
+from cntk_env.models.convert.call import Call, Unsupported
 from cntk_env.models.convert.sliding import ANY_SIZE, windows
 
 Placing = tuple[
@@ -24,7 +22,7 @@ def _of_one_layer(call: Call, uid: str, axis: int) -> tuple[str, Placing] | None
         return None
     attributes, source = function.attributes, images[0]
     if function.op == "Crop":
-        return source, (1, _offset(call, call.network.operands(function), attributes, axis))
+        return source, (1, offset(call, call.network.operands(function), attributes, axis))
     if function.op not in ("Convolution", "Pooling"):
         return source, (1, 0)
     is_transposed = attributes.get("transpose")
@@ -48,7 +46,7 @@ def _placings(call: Call, uid: str, axis: int) -> dict[str, Placing]:
     return found
 
 
-def _offset(call: Call, operands: list[str], attributes: dict[str, list[int]], axis: int) -> int:
+def offset(call: Call, operands: list[str], attributes: dict[str, list[int]], axis: int) -> int:
     if "offset" in attributes:
         return int(attributes["offset"][axis])
     own, other = (_placings(call, uid, axis) for uid in operands[:2])
@@ -57,13 +55,3 @@ def _offset(call: Call, operands: list[str], attributes: dict[str, list[int]], a
         if mine in own and theirs in other:
             return math.floor((other[theirs][1] - own[mine][1]) / own[mine][0] + 0.5)
     raise Unsupported("its two images have no common source")
-
-
-@translates("Crop")
-def crop(graph: Builder, call: Call) -> str:
-    x, model = call.inputs[:2]
-    name, operands = x.name, call.operands
-    for axis in (0, 1):
-        start = _offset(call, operands, call.function.attributes, axis)
-        name = graph.slice(name, -1 - axis, start, start + graph.sizes(model)[-1 - axis])
-    return name
