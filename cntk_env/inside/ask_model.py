@@ -114,16 +114,12 @@ def load_for(path, uids):
 def gradients(outputs, uids, data):
     # type: (List[Any], List[str], Dict[Any, Any]) -> List[Any]
     """Gives those of the sum of the outputs' sines, for some parameters and inputs."""
-    parts = [each for each in outputs if each.needs_gradient]
-    parts = [cntk.reduce_sum(cntk.sin(each), cntk.Axis.all_axes()) for each in parts]
-    found = {}  # type: Dict[str, Any]
-    if parts:
-        total = sum(parts[1:], parts[0])
-        fed = {each: data[each] for each in total.arguments}
-        state = total.forward(fed, [total.output], {total.output})[0]
-        wanted = {each for each in total.inputs if each.uid in uids}
-        root = {total.output: numpy.ones(total.shape)}
-        found = {x.uid: as_array(x, y) for x, y in total.backward(state, root, wanted).items()}
+    parts = [cntk.reduce_sum(cntk.sin(each), cntk.Axis.all_axes()) for each in outputs]
+    total = sum(parts[1:], parts[0])
+    state = total.forward({x: data[x] for x in total.arguments}, [total.output], {total.output})[0]
+    wanted = {each for each in total.inputs if each.uid in uids}
+    root = {total.output: numpy.ones(total.shape)}
+    found = {x.uid: as_array(x, y) for x, y in total.backward(state, root, wanted).items()}
     return [found.get(uid, 0.0) for uid in uids]
 
 

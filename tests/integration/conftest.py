@@ -120,6 +120,18 @@ def no_sleep(site):
 
 
 @pytest.fixture(scope="session")
+def with_keras(site):
+    @cache
+    def install(python="3.6"):
+        site.stack(python)
+        prefix = site.folder / f"keras-{python}"
+        site.install(prefix, f"python={python}", "cntk-cpu-stack=2.7", "cntk-keras")
+        return prefix
+
+    return install
+
+
+@pytest.fixture(scope="session")
 def conda(site):
     """A conda such as users have, with our plugin."""
     site.build()

@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-from functools import cache
 
 import pytest
 from pytest import approx
@@ -22,18 +21,6 @@ BASE_CLASSES = """backend.Function constraints.Constraint initializers.Initializ
     layers.ConvRecurrent2D layers.Recurrent layers.Wrapper optimizers.Optimizer
     regularizers.Regularizer"""
 WITHOUT_A_ROW = [ONLY_FOR_TENSORFLOW, MISSING, SETTINGS, BASE_CLASSES]
-
-
-@pytest.fixture(scope="module")
-def with_keras(site):
-    @cache
-    def install(python="3.6"):
-        site.stack(python)
-        prefix = site.folder / f"keras-{python}"
-        site.install(prefix, f"python={python}", "cntk-cpu-stack=2.7", "cntk-keras")
-        return prefix
-
-    return install
 
 
 def difference(found, right, closeness):

@@ -1,8 +1,10 @@
-"""in_runtime.py RUNTIME FILE.onnx ANSWERS.npz ...: runs each pair, and holds it to CNTK's answers.
+"""in_runtime.py RUNTIME FILE ANSWERS.npz ...: runs each pair, and holds it to CNTK's answers.
 
 For each file it prints "ok", or what went wrong. record_answers.py makes the answers.
 """
 
+import importlib.util
+import inspect
 import json
 import os
 import sys
@@ -50,29 +52,16 @@ def with_openvino(path, arrays, lengths):
     return [[numpy.pad(x, (0, max(map(len, each)) - len(x))) for x in each] for each in outputs]
 
 
-def with_pytorch(path, arrays, _):
-    """One small step down the gradient must lower a loss, and every parameter must take part."""
-    import onnx2torch
+def with_pytorch(path, arrays, lengths):
     import torch
 
-    model = onnx2torch.convert(path).eval()
-
-    def outputs():
-        found = model(*map(torch.from_numpy, arrays))
-        return [found] if torch.is_tensor(found) else found
-
-    def loss():
-        return sum((each.double() - 1).square().mean() for each in outputs())
-
-    predicted, before = [each.detach().numpy().copy() for each in outputs()], loss()
-    if not list(model.parameters()):
-        return predicted
-    before.backward()
-    assert all(each.grad is not None for each in model.parameters()), "a weight has no gradient"
-    torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
-    torch.optim.SGD(model.parameters(), 0.001).step()
-    assert loss() < before, "the loss did not fall"
-    return predicted
+    spec = importlib.util.spec_from_file_location("module", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    model = module.load()
+    names = [x for x in inspect.signature(model.forward).parameters if x.endswith("_lengths")]
+    found = model(*map(torch.from_numpy, arrays), **dict.fromkeys(names, torch.tensor(lengths)))
+    return [each.detach().numpy() for each in ([found] if torch.is_tensor(found) else found)]
 
 
 def judge(run, path, answers):

@@ -76,6 +76,11 @@ def main(folder):
     cntk.sigmoid(cntk.tanh(x) - 30).save("unlikely.model")
     save(layers.Recurrence(layers.RNNStep(3))(steps), "chances in a loop.model")
     cntk.reshape(cntk.unpack_batch(x), (2, 2)).save("one at a time.model")
+    odd = [cntk.input_variable(3, name=name) for name in ("lambda", "torch", "1 x", "self")]
+    total = sum(odd[1:], odd[0])
+    for name in ("forward", 'grosse"""\nraise SystemExit #', "training"):
+        total = layers.Dense(3, name=name)(total)
+    save(cntk.alias(total, '"""; raise SystemExit'), "odd names.model")
     print(json.dumps(sorted(os.listdir("."))))
 
 

@@ -9,9 +9,13 @@ def _title(layer: Function) -> str:
     return layer.name or layer.uid.replace("Block", layer.layer.replace("::", ""), 1)
 
 
+def holders(network: Network) -> dict[Function, Function]:
+    """Gives for each function the outermost layer that holds it."""
+    return {each: layer for layer in network.layers for each in network.with_insides([layer])}
+
+
 def of_primitives(network: Network) -> dict[Function, str]:
-    """Each goes by the outermost layer that holds it."""
-    return {each: _title(x) for x in network.layers for each in network.with_insides([x])}
+    return {each: _title(layer) for each, layer in holders(network).items()}
 
 
 def given_names(network: Network) -> dict[Function, str]:

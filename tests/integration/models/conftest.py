@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import ROOT, program, scratch_variables, tool
+from support import ROOT, TOOL, program, run, scratch_variables
 
 
 @pytest.fixture(scope="session")
@@ -25,11 +25,11 @@ def files(saved):
 
 @pytest.fixture(scope="session")
 def model(site, owner):
-    def command(*arguments, prefix=None, **options):
-        prefix = prefix or site.stack()
-        return json.loads(
-            tool("model", *arguments, "--json", "-p", prefix, env=owner, **options).stdout
-        )
+    def command(*arguments, prefix=None, before=(), **options):
+        words = "model", *arguments, "--json", "-p", prefix or site.stack()
+        result = run(*before, TOOL, *words, env=owner, **options)
+        assert "Traceback" not in result.stderr, result.stderr
+        return json.loads(result.stdout)
 
     return command
 
@@ -41,10 +41,18 @@ def libraries(site, model, files):
 
 
 @pytest.fixture(scope="session")
-def export_all(site, libraries, owner):
-    def export(folder):
-        arguments = libraries, ROOT, site.stack() / "bin/python", folder, ".onnx"
-        return program(site.state / "toolchain", "export_many.py", *arguments, env=owner)
+def converters(site, model, files):
+    """The prefix of the Python that exports to each suffix."""
+    model("export", files / "plain.model", "--output", files / "first.py")
+    return {".onnx": site.state / "toolchain", ".py": site.state / "runners/pytorch-1"}
+
+
+@pytest.fixture(scope="session")
+def export_all(site, libraries, converters, owner):
+    def export(folder, suffix=".onnx"):
+        more = libraries if suffix == ".onnx" else ROOT
+        arguments = more, ROOT, site.stack() / "bin/python", folder, suffix
+        return program(converters[suffix], "export_many.py", *arguments, env=owner)
 
     return export
 

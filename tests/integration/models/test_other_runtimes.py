@@ -1,6 +1,5 @@
 """Exported files, in the runtimes that owners take them to. CNTK's recorded answers judge them."""
 
-import re
 import shutil
 
 import onnx
@@ -16,7 +15,7 @@ WITHOUT_TIME += ["any_image_size", "two_towers", "with_its_loss", "doubles", "di
 def elsewhere(site):
     """An environment with no CNTK."""
     prefix = site.folder / "elsewhere"
-    specs = "python=3.11", "pip", "onnxruntime=1.16", "pytorch-cpu", "torchvision", "onnx2torch=1.5"
+    specs = "python=3.11", "pip", "onnxruntime=1.16", "onnx"
     site.install(prefix, *specs)
     pip = prefix / "bin/python", "-m", "pip", "install", "--no-deps", "--no-compile"
     run(*pip, "opencv-python-headless>=4.12,<5", "openvino", env=site.variables)
@@ -49,9 +48,9 @@ def faults(elsewhere, runtime, folder, names):
 
 
 def test_recurrences_become_onnxs_own_layers(zoo):
-    _, results = zoo
-    assert {"LSTM", "GRU"} <= {*results["sentiment"]["operators"]}
-    assert not {"Scan", "Loop"} & {*results["sentiment"]["operators"]}
+    folder, results = zoo
+    operators = {node.op_type for node in onnx.load(folder / "sentiment.onnx").graph.node}
+    assert {"LSTM", "GRU"} <= operators and not {"Scan", "Loop"} & operators
     assert "an equal network that a CPU can run" in results["cudnn_gru"]["notes"][0]
     assert results["any_image_size"]["inputs"][0]["shape"] == ["batch", 3, "free", "free_2"]
 
@@ -71,7 +70,7 @@ def test_every_primitive_loads_in_an_old_onnxruntime(site, elsewhere, export_all
     run(elsewhere / "bin/python", "-c", code, *(f"{name}.onnx" for name in names))
 
 
-@pytest.mark.parametrize("runtime", ["opencv", "openvino", "pytorch"])
+@pytest.mark.parametrize("runtime", ["opencv", "openvino"])
 def test_those_with_no_recurrence_agree(elsewhere, zoo, runtime):
     """Only OpenVINO has ROI pooling."""
     names = WITHOUT_TIME + ["regions"] * (runtime == "openvino")
@@ -97,16 +96,3 @@ def test_resnet_20_is_lean(zoo):
         "Gemm",
     }
     assert {"scores.W", "b"} <= {each.name for each in graph.initializer}
-
-
-def test_the_manuals_python_runs(elsewhere, model, owned, tmp_path):
-    model("export", owned / "resnet20.model", "--output", "new.onnx", "--no-time")
-    model("export", owned / "words.model", "--output", "words.onnx", "--ids", "words")
-    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/models.md").read_text())
-    checks = """
-assert scores.shape == (5, 10) and kinds.shape == (2, 3)
-fresh = onnx2torch.convert("new.onnx")
-assert all((a != b).any() for a, b in zip(model.parameters(), fresh.parameters()))
-"""
-    assert len(blocks) == 3
-    run(elsewhere / "bin/python", "-c", "\n".join([*blocks, checks]))

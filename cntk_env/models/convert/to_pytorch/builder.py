@@ -74,6 +74,7 @@ class Builder:
         self.absorbed: dict[Function, str] = {}  # the results of sums that a layer's bias has made
         # By the name of a tensor:
         self.numbers: dict[str, float] = {}  # the one number of a constant
+        self.divisors: dict[str, float] = {}  # the number that it is the reciprocal of
         self.ids: dict[str, str] = {}  # where the 1 stands in each row, or -1 if there is none
         self.truths: dict[str, str] = {}  # the booleans that some flags were made from
         self.integers: dict[str, str] = {}  # likewise, the int64 of some whole numbers

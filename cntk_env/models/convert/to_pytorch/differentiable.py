@@ -17,7 +17,7 @@ from cntk_env.models.network import CONSTANT, OPERATIONS, PLACEHOLDER, Function,
 # The places of the operands that CNTK refuses a gradient.
 HAVE_NO_GRADIENT = {"Hardmax": [0], "OneHotOp": [0], "Where": [0], "Gather": [0], "EyeLikeOp": [0]}
 HAVE_NO_GRADIENT |= {"ClassificationError": [0, 1], "ROIPooling": [1], "Unpooling": [1]}
-HAVE_NO_GRADIENT |= {"Logistic": [1, 2], "PackedIndex": [0]}
+HAVE_NO_GRADIENT |= {"Logistic": [1, 2], "PackedIndex": [0], "StopGradient": [0]}
 SETTINGS = {"dropoutRate": 0.0, "oneHotOutputSparse": False, "OutputSparse": False}
 SETTINGS |= {"newDataType": FLOAT64}
 
@@ -37,16 +37,18 @@ def _variable(entry: dict[str, Any], inputs: list[str]) -> dict[str, Any]:
 
 
 def _functions(function: Function) -> list[dict[str, Any]]:
-    attributes, inputs, stops = function.attributes, [*function.entry["inputs"]], []
+    attributes, inputs, added = function.attributes, [*function.entry["inputs"]], []
     places = HAVE_NO_GRADIENT.get(function.op, [])
     places = [0] if attributes.get("reductionOpName", "").startswith("Arg") else places
     for place in (place for place in places if place < len(inputs)):
-        uid, op = f"{function.uid}Stop{place}", Count(OPERATIONS.index("StopGradient"))
-        entry = {"version": function.entry["version"], "type": "PrimitiveFunction", "uid": uid}
-        stops.append(entry | {"op": op, "inputs": [inputs[place]], "attributes": {}})
-        inputs[place] = output_uid(uid)
+        for op in ("Pass", "StopGradient"):  # CNTK fails if it is a sum whose gradient is stopped
+            uid = f"{function.uid}{op}{place}"
+            entry = {"version": function.entry["version"], "type": "PrimitiveFunction", "uid": uid}
+            entry |= {"op": Count(OPERATIONS.index(op)), "attributes": {}}
+            added.append(entry | {"inputs": [inputs[place]]})
+            inputs[place] = output_uid(uid)
     settings = {key: type(attributes[key])(x) for key, x in SETTINGS.items() if key in attributes}
-    return [*stops, function.entry | {"inputs": inputs, "attributes": attributes | settings}]
+    return [*added, function.entry | {"inputs": inputs, "attributes": attributes | settings}]
 
 
 def for_gradients(network: Network, inputs: list[str]) -> Network:

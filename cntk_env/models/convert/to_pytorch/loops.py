@@ -37,7 +37,7 @@ class Loop(Recurrence):
             return code.spread(first_state(code, state, self.goes_back), like, 1, sizes)
         shape, number = listed([f"len({like.name})", *sizes]), code.numbers[state.name]
         filled = f"new_full(({shape},), {literal(number)})" if number else f"new_zeros({shape})"
-        return code.let_anew(f"{like.name}.{filled}")
+        return code.let(f"{like.name}.{filled}")
 
     def _in_its_order(self, name: str, like: Value) -> str:
         return self.code.let(f"reverse({name}, {like.lengths})") if self.goes_back else name

@@ -1,5 +1,6 @@
 """A module's layers, parameters and buffers, and which of CNTK's weights each of them holds."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from cntk_env.models.convert.call import Unsupported
 from cntk_env.models.convert.to_pytorch import identifiers
 from cntk_env.models.network import PARAMETER, Function, Network
 from cntk_env.models.signature import unique
+
+BRAINSCRIPTS_PATH = re.compile(r"\.\w(\.|$)")  # such as z.x.x._.b.x, which nobody has chosen
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Members:
         self.network = network
         self.by_name: dict[str, Member] = {}
         self._given_names, self._titles = naming.given_names(network), naming.of_weights(network)
+        self._holders = naming.holders(network)
         self._taken: set[str] = set()
         self._counts: Counter[str] = Counter()
         self._homes: dict[str, str] = {}  # by uid, an expression for the weights as CNTK has them
@@ -88,9 +92,14 @@ class Members:
     def _layer_name(self, kind: str, functions: list[Function], sources: list[str]) -> str:
         """Keras leaves a layer's name only in those of its weights, before a slash."""
         names = [self._given_names[each] for each in functions]
+        names = [name for name in names if not BRAINSCRIPTS_PATH.search(name)]
         names += [self.network.variables[uid].get("name", "").rpartition("/")[0] for uid in sources]
         if name := next(filter(None, names), ""):
             return self._new_name(name)
+        holder = self._holders[functions[-1]]
+        if kind == "dense" and holder.inner_root and holder.layer != "Dense":  # as in a cell
+            title = self.network.variables[sources[0]].get("name") or kind
+            return self._new_name(f"{holder.layer.lower()}_{title}")
         self._counts[kind] += 1
         return self._new_name(f"{kind}{self._counts[kind]}")
 

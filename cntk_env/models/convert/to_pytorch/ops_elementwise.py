@@ -10,7 +10,7 @@ from cntk_env.models.network import output_uid
 SAME_NAME = "Sigmoid Tanh Exp Floor Abs Sin Cos Tan Asin Acos Atan Sinh Cosh Asinh Atanh"
 FUNCTIONS = {"ReLU": "F.relu", "ELU": "F.elu", "StableSigmoid": "torch.sigmoid"}
 FUNCTIONS |= {name: f"torch.{name.lower()}" for name in SAME_NAME.split()}
-FUNCTIONS |= {"Log": "safe_log", "Sqrt": "safe_sqrt", "Reciprocal": "safe_reciprocal"}
+FUNCTIONS |= {"Log": "safe_log", "Sqrt": "safe_sqrt"}
 FUNCTIONS |= {"StraightThrough": "straight_through"}
 ARITHMETIC = {"Plus": "+", "Minus": "-", "ElementTimes": "*"}
 COMPARISONS = {"Equal": "==", "NotEqual": "!=", "Less": "<", "LessEqual": "<="}
@@ -58,7 +58,7 @@ def assign(code: Builder, call: Call) -> str:
 
 @translates("Dropout")
 def dropout(code: Builder, call: Call) -> str:
-    constructor = f"nn.Dropout({literal(call['dropoutRate'])})"
+    constructor = f"nn.Dropout({call['dropoutRate']:.7g})"
     layer = code.members.layer("dropout", [call.function], constructor, {})
     return code.let_anew(f"{layer}({call.inputs[0].name})")
 
@@ -66,6 +66,14 @@ def dropout(code: Builder, call: Call) -> str:
 @translates(*FUNCTIONS)
 def one_for_one(code: Builder, call: Call) -> str:
     return code.let(f"{FUNCTIONS[call.function.op]}({call.inputs[0].name})")
+
+
+@translates("Reciprocal")
+def reciprocal(code: Builder, call: Call) -> str:
+    name = code.let(f"safe_reciprocal({call.inputs[0].name})")
+    if number := code.numbers.get(call.inputs[0].name):
+        code.divisors[name] = number
+    return name
 
 
 @translates("Negate")
@@ -77,6 +85,13 @@ def negate(code: Builder, call: Call) -> str:
 def arithmetic(code: Builder, call: Call) -> str:
     if call.function in code.absorbed:
         return code.absorbed[call.function]
+    x, factor = call.inputs
+    if (
+        call.function.op == "ElementTimes"
+        and factor.name in code.divisors
+        and x.rank >= factor.rank
+    ):
+        return code.let(f"{x.name} / {literal(code.divisors[factor.name])}")
     return code.let(f" {ARITHMETIC[call.function.op]} ".join(_operands(code, call)))
 
 

@@ -15,8 +15,10 @@ TENSORS = ("weight", "bias", "running_mean", "running_var")
 
 
 def _samples_seen(code: Builder, call: Call) -> float:
-    """The first files have no count."""
-    return float(code.members.array(call.operands[5]).sum()) if call.operands[5:] else 1
+    """The first files have trained statistics with no count, or with one of 0."""
+    counts = [float(code.members.array(uid).sum()) for uid in call.operands[5:]]
+    variance = code.members.stored(call.operands[4])
+    return sum(counts) or float(bool(variance and code.members.array(variance.sources[0]).any()))
 
 
 def _layer(code: Builder, call: Call, maps: int, axes: int) -> str:
