@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import TOOL, Bench
-from exporting import exporting
+from exporting import exporting, modules
 from measure import Command, best_of, megabytes, output, row, seconds, seconds_and_peak
 from training import changing_sizes, guards, training
 from users_data import evaluation, readers, untidy_files
@@ -135,7 +135,7 @@ def second_user(bench: Bench) -> None:
 ALL: list[Callable[[Bench], None]] = [
     *(training, changing_sizes, guards, evaluation, importing, readers, untidy_files),
     *(doctor, activation, plugin),
-    *(warm_create, cold_create, second_user, exporting),
+    *(warm_create, cold_create, second_user, exporting, modules),
 ]
 
 

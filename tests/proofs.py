@@ -12,7 +12,7 @@ MENDED_ROWS = ["batch_normalization", "cast", "convolution_transpose", "crop", "
 MENDED_ROWS += ["adam", "pow", "reduce_prod", "tan ", "npooling", "LayerNormalization"]
 MENDED_ROWS += ["optimized_rnnstack", "continued_in", "with_any_stride", "with_no_path"]
 MENDED_ROWS += ["of_several_queries", "users_function", "without_duplicates"]
-MENDED_ROWS += ["resumed_on_truncated"]
+MENDED_ROWS += ["resumed_on_truncated", "UserDeserializer"]
 MPI_OPTIONS = ("--allow-run-as-root", "--oversubscribe")
 PIXELS = [(x * 8, y * 8, 200 - x * 4) for y in range(16) for x in range(16)]
 

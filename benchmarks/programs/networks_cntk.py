@@ -1,6 +1,7 @@
-"""networks_cntk.py NAME: trains one of nine networks, and prints its figures as JSON.
+"""networks_cntk.py NAME [FILE]: trains one of nine networks, and prints its figures as JSON.
 
-networks_torch.py has the same networks. Each function gives a model, its loss and one batch.
+It then saves the model as FILE. networks_torch.py has the same networks.
+Each function gives a model, its loss and one batch.
 """
 
 import json
@@ -103,7 +104,8 @@ def dropout_mlp():
 
 def tagger(words=943, tags=129, steps=12):
     # type: (int, int, int) -> Any
-    x, label = (cntk.sequence.input_variable(size, is_sparse=True) for size in (words, tags))
+    x = cntk.sequence.input_variable(words, is_sparse=True, name="words")
+    label = cntk.sequence.input_variable(tags, is_sparse=True)
     scores = layers.Dense(tags)(layers.Recurrence(layers.LSTM(300))(layers.Embedding(150)(x)))
     batch = {
         each: cntk.Value.one_hot(RANDOM.randint(size, size=(16, steps)).tolist(), size)
@@ -129,8 +131,8 @@ def attention():
     return classifier(h, 16)
 
 
-def main(name):
-    # type: (str) -> None
+def main(name, file=""):
+    # type: (str, str) -> None
     model, loss, batch = globals()[name]()
     learner = cntk.adam if name in WITH_ADAM else cntk.momentum_sgd
     rate, momentum = cntk.learning_parameter_schedule(1e-4), cntk.momentum_schedule(0.9)
@@ -143,7 +145,9 @@ def main(name):
         times.append(time.time() - start)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
     print(json.dumps({"seconds": min(times), "loss": losses[2], "megabytes": peak}))
+    if file:
+        model.save(file)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

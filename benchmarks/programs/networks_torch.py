@@ -1,6 +1,10 @@
-"""networks_torch.py NAME: the networks of networks_cntk.py. Each gives a model and one batch."""
+"""networks_torch.py NAME [MODULE]: the networks of networks_cntk.py, or an export of one.
+
+Each function gives a model and one batch.
+"""
 
 import json
+import runpy
 import sys
 import time
 from collections.abc import Callable
@@ -110,9 +114,16 @@ def attention() -> Any:
     return classifier([attending(), attending()], 64 * 128, 16, 64, 128)
 
 
-def main(name: str) -> None:
+def exported(path: str) -> Any:
+    """It takes sequences with the batch first, and gives their scores so."""
+    module = runpy.run_path(path)["load"]().train()
+    return wired(lambda x: module(x.T if x.dim() == 2 else x).flatten(0, -2), module)
+
+
+def main(name: str, module: str = "") -> None:
     torch.manual_seed(0)
     model, x, target = globals()[name]()
+    model = exported(module) if module else model
     loss_of = functional.mse_loss if name == "unet" else functional.cross_entropy
     optimiser = torch.optim.SGD(model.parameters(), 1e-4, 0.9)
     if name in WITH_ADAM:
@@ -130,4 +141,4 @@ def main(name: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

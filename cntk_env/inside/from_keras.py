@@ -3,6 +3,7 @@
 The last line printed is JSON: the uids of the "inputs" in Keras's order, or why it is "refused".
 """
 
+import importlib
 import json
 import math
 import os
@@ -62,6 +63,7 @@ def normalise(layer, inputs, training=None):
     """Keras has its own arithmetic for this, in which no batch normalisation could be seen."""
     axis, maps = layer.axis % (len(inputs.shape) + 1) - 1, layer.moving_mean.shape
     order = [axis] + [other for other in range(len(inputs.shape)) if other != axis]
+    momentum = min(max(layer.momentum, 1e-9), 1 - 1e-9)
     normalised = cntk.batch_normalization(
         cntk.transpose(inputs, order) if axis else inputs,
         layer.gamma if layer.scale else cntk.constant(1, maps, inputs.dtype),
@@ -69,8 +71,7 @@ def normalise(layer, inputs, training=None):
         layer.moving_mean,
         layer.moving_variance,
         spatial=len(order) > 1,
-        normalization_time_constant=-USUAL_BATCH
-        / math.log(min(max(layer.momentum, 1e-9), 1 - 1e-9)),
+        normalization_time_constant=round(-USUAL_BATCH / math.log(momentum)),
         epsilon=layer.epsilon,
         running_count=cntk.constant(1, (), inputs.dtype),
     )
@@ -91,7 +92,9 @@ def as_function(model):
     outputs = [cntk.alias(x, name) for x, name in zip(model.outputs, model.output_names)]
     whole, trained = cntk.combine(outputs), {each.uid for each in model.trainable_weights}
     fixed = [each for each in whole.parameters if each.uid not in trained]
-    return whole.clone("share", {x: cntk.constant(x.value, name=x.name) for x in fixed})
+    replacements = {x: cntk.constant(x.value, name=x.name) for x in fixed}
+    replacements.update((x, x) for x in whole.arguments)  # or the clone would get new ones
+    return whole.clone("share", replacements)
 
 
 def require_the_same(function, inputs, original):
@@ -119,8 +122,7 @@ def require_the_same(function, inputs, original):
 def convert(path, new_path):
     # type: (str, str) -> List[str]
     os.environ["KERAS_BACKEND"] = "cntk"
-    import keras
-
+    keras = importlib.import_module("keras")  # type: Any
     keras.backend.set_learning_phase(0)
     original = keras.models.load_model(path, compile=False)
     keras.layers.BatchNormalization.call, keras.layers.Dropout.call = normalise, drop

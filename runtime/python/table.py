@@ -168,6 +168,7 @@ WRAPPED = [
     ("cntk.io.MinibatchSource.__init__", binary_format.new_source),
     ("cntk.io.MinibatchSource.__init__", images.new_source),
     ("cntk.io.MinibatchSource.__init__", user_sources.new_source),
+    ("cntk.io.MinibatchSource._get_config", user_sources.name_the_module),
     ("cntk.io.MinibatchSource.__init__", truncation.new_source),
     ("cntk.io.MinibatchSource.__init__", forks.new_source),
     ("cntk.io.MinibatchSource.get_checkpoint_state", truncation.state_with_the_way),

@@ -6,10 +6,14 @@ thread may still be reading ahead.
 """
 
 import atexit
+import os
 import sys
 
+import _cntk_py
 import cntk
 from cntk import cntk_py
+
+from . import paths
 
 MYPY = False
 if MYPY:
@@ -19,6 +23,18 @@ RANDOMIZE = 9  # its place among MinibatchSource's arguments after the deseriali
 IS_2_5 = cntk.__version__.startswith("2.5")  # there, one that does not shuffle has faults too
 _has_ended = []  # type: Any
 atexit.register(_has_ended.append, True)
+
+
+def name_the_module(original, deserializer):
+    # type: (Any, Any) -> Any
+    """CNTK loads its own extension again by its path, which on Windows it takes only in ASCII."""
+    path = _cntk_py.__file__
+    if paths.IS_WINDOWS:  # where the bare name finds a library that is loaded
+        _cntk_py.__file__ = os.path.basename(path)
+    try:
+        return original(deserializer)
+    finally:
+        _cntk_py.__file__ = path
 
 
 def new_source(original, self, deserializers, *arguments, **options):
@@ -75,12 +91,15 @@ def stop_reading_ahead(self, has_ended=_has_ended):
     state["dropped"] = state["baseSweepCount"]  # CNTK passes over a state that it has already
     usual = sys.excepthook  # CNTK has it print whatever a deserializer raises
     sys.excepthook = lambda kind, *rest: None if kind is _Dropped else usual(kind, *rest)
+    # Printing also notes it there, where advice.py may be about to find the user's own error.
+    noted = {name: value for name, value in vars(sys).items() if name.startswith("last_")}
     try:
         self.restore_from_checkpoint(state)
     except RuntimeError:
         pass
     finally:
         sys.excepthook = usual
+        vars(sys).update(noted)
         del self._reader._is_stopped
 
 

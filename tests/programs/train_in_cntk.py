@@ -12,6 +12,7 @@ import numpy
 import zoo
 from cntk import layers, sequence
 from save_zoo import give_weights
+from scipy import sparse
 
 STEPS, RATE, BATCH, LONGEST = 20, 0.01, 6, 5
 
@@ -62,12 +63,18 @@ def drawn(variable, lengths, random, is_one_hot):
         array = (array == array.max(-1, keepdims=True)).astype("float32")
     if len(lead) == 1:
         return array, array
-    return array, [item[:length] for item, length in zip(array, lengths)]
+    form = sparse.csr_matrix if variable.is_sparse else numpy.asarray
+    return array, [form(item[:length]) for item, length in zip(array, lengths)]
 
 
 def train(name, model):
     random = numpy.random.RandomState(0)
     give_weights(model, random)
+    for each in (each for each in model.constants if each.name.startswith("aggregate_")):
+        if name == "tied":  # its batch normalisation has never trained
+            each.value = numpy.zeros(each.shape, each.dtype)
+        elif not each.shape:
+            each.value = numpy.array(40, each.dtype)
     model.save(name + ".model")
     label = cntk.input_variable(model.shape, dynamic_axes=model.dynamic_axes, name="label")
     learner = cntk.sgd(model.parameters, cntk.learning_parameter_schedule_per_sample(RATE))

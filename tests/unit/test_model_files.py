@@ -18,7 +18,6 @@ FILES = {
     "git-lfs-pointer": (POINTER.encode(), "git lfs pull"),
     "html": (b"\xef\xbb\xbf\r\n<!DOCTYPE html><html>Not found</html>", "an HTML page"),
     "archive": (gzip.compress(b"a model"), "Unpack it first"),
-    "hdf5": (b"\x89HDF\r\n\x1a\n", "as Keras saves it"),
     "unknown": (random.Random(0).randbytes(5000), "not a model"),
 }
 
@@ -39,6 +38,12 @@ def test_load_model_calls_it_the_same(kind):
     Path("old.model").write_bytes(FILES[kind][0])
     said = file_kinds.fault(FILES[kind][0], "model")
     assert kinds.identify(Path("old.model")).sentence == f"old.model {said}"
+
+
+def test_both_know_a_file_of_kerass():
+    Path("old.model").write_bytes(start := b"\x89HDF\r\n\x1a\n")
+    assert kinds.identify(Path("old.model")).is_keras
+    assert "as Keras saves it" in file_kinds.fault(start, "model")
 
 
 @pytest.mark.parametrize(

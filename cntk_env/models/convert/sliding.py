@@ -108,7 +108,7 @@ def of_convolution(
 
 def spans_the_channels(window: Window, channels: Dim, groups: int) -> bool:
     whole = replace(window, kernel=window.kernel * groups)
-    return (
+    return bool(
         whole.kernel == channels and whole.count(channels) == 1 and whole.padding(channels)[0] == 0
     )
 

@@ -77,7 +77,7 @@ def test_train_brings_dropout_back(zoo):
     assert not torch.equal(model.train()(x), model(x))
 
 
-@pytest.mark.parametrize("name", ["residual", "tagger", "unusual_cells", "attention"])
+@pytest.mark.parametrize("name", ["residual", "tagger", "unusual_cells", "sentiment"])
 def test_a_copy_runs_on_another_device_and_in_another_type(zoo, name):
     """The device "meta" has no numbers, but fails on any tensor that has stayed on the CPU."""
     model = copy.deepcopy(load(zoo / f"{name}.py")).to("meta", torch.float64).train()

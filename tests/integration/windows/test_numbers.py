@@ -1,5 +1,6 @@
 """The table of operations, and the comparison with Microsoft's Windows wheel."""
 
+import re
 import zipfile
 from contextlib import contextmanager
 
@@ -91,4 +92,5 @@ def test_saves_on_a_full_disk(wine, stack, tmp_path):
     with with_no_server(wine):
         seen = wine.python(stack(), PROGRAMS / "full_disk.py", disk, before=small)
     assert len(seen) == 5
-    assert seen == {kind: {"error": "No space left", "is_kept": True} for kind in seen}
+    for found in seen.values():  # after a write that it has cut short, wine names an earlier error
+        assert found["is_kept"] and re.search("No space left|nothing was saved", found["error"])

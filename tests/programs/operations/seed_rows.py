@@ -64,7 +64,7 @@ def by_its_drawn_classes(random):
     given = cntk.parameter(init=weights), cntk.parameter(init=biases), x, y, cntk.constant(noise)
     loss = cntk.nce_loss(*given, num_samples=count, allow_duplicates=may_repeat, seed=seed)
     gradient, found = loss.grad(
-        {x: rows, y: cntk.Value.one_hot(labels.tolist(), 12)}, [x], [loss.output]
+        {x: rows, y: cntk.Value.one_hot(list(map(int, labels)), 12)}, [x], [loss.output]
     )
 
     sampling = chances, count, may_repeat, seed

@@ -4,6 +4,7 @@ import ctypes
 import os
 import shutil
 import signal
+import sys
 import tempfile
 from contextlib import contextmanager
 
@@ -215,7 +216,8 @@ def with_an_error_in_the_users_code(random):
         raise KeyError("mine")
 
     def press_ctrl_c(*_):
-        getattr(ctypes.CDLL("ucrtbase" if os.name == "nt" else None), "raise")(int(signal.SIGINT))
+        pythons_own = "msvcr90" if sys.version_info[0] == 2 else "ucrtbase"
+        getattr(ctypes.CDLL(pythons_own if os.name == "nt" else None), "raise")(int(signal.SIGINT))
         return True
 
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -78,6 +78,7 @@ class Builder:
         self.ids: dict[str, str] = {}  # where the 1 stands in each row, or -1 if there is none
         self.truths: dict[str, str] = {}  # the booleans that some flags were made from
         self.integers: dict[str, str] = {}  # likewise, the int64 of some whole numbers
+        self.permuted: dict[str, tuple[str, list[int]]] = {}  # its source, and the axes' order
         self.only_at_the_end: dict[str, str] = {}  # the one step that is known of a sequence
         self._computed: dict[str, str] = {}  # so that nothing is computed twice
         self._numbers = itertools.count()
@@ -124,7 +125,19 @@ class Builder:
         return self.let(f"{name}.squeeze({listed(places)})") if places else name
 
     def slice(self, name: str, place: int, text: str) -> str:
-        return self.let(f"{name}[{listed([':'] * place + [text])}]")
+        return name if text == ":" else self.let(f"{name}[{listed([':'] * place + [text])}]")
+
+    def permute(self, name: str, order: list[int]) -> str:
+        """Keras moves the channels there and back around each layer, which this undoes."""
+        if name in self.permuted:
+            name, earlier = self.permuted[name]
+            order = [earlier[axis] for axis in order]
+        if not (moved := [axis for axis, place in enumerate(order) if axis != place]):
+            return name
+        call = f"permute({listed(order)})" if moved[2:] else f"transpose({listed(moved)})"
+        result = self.let(f"{name}.{call}")
+        self.permuted[result] = name, order
+        return result
 
     def pad(
         self, name: str, before: Sequence[Dim], after: Sequence[Dim], filling: float = 0

@@ -17,7 +17,7 @@ from cntk_env.models.network import CONSTANT, OPERATIONS, PLACEHOLDER, Function,
 # The places of the operands that CNTK refuses a gradient.
 HAVE_NO_GRADIENT = {"Hardmax": [0], "OneHotOp": [0], "Where": [0], "Gather": [0], "EyeLikeOp": [0]}
 HAVE_NO_GRADIENT |= {"ClassificationError": [0, 1], "ROIPooling": [1], "Unpooling": [1]}
-HAVE_NO_GRADIENT |= {"Logistic": [1, 2], "PackedIndex": [0], "StopGradient": [0]}
+HAVE_NO_GRADIENT |= {"Logistic": [1, 2], "PackedIndex": [0]}
 SETTINGS = {"dropoutRate": 0.0, "oneHotOutputSparse": False, "OutputSparse": False}
 SETTINGS |= {"newDataType": FLOAT64}
 
@@ -36,10 +36,13 @@ def _variable(entry: dict[str, Any], inputs: list[str]) -> dict[str, Any]:
     return entry
 
 
-def _functions(function: Function) -> list[dict[str, Any]]:
+def _functions(network: Network, function: Function) -> list[dict[str, Any]]:
     attributes, inputs, added = function.attributes, [*function.entry["inputs"]], []
     places = HAVE_NO_GRADIENT.get(function.op, [])
     places = [0] if attributes.get("reductionOpName", "").startswith("Arg") else places
+    if function.op == "StopGradient":
+        maker = network.maker(network.operands(function)[0])
+        places = [0] if maker and maker.op == "Plus" else []
     for place in (place for place in places if place < len(inputs)):
         for op in ("Pass", "StopGradient"):  # CNTK fails if it is a sum whose gradient is stopped
             uid = f"{function.uid}{op}{place}"
@@ -54,7 +57,9 @@ def _functions(function: Function) -> list[dict[str, Any]]:
 def for_gradients(network: Network, inputs: list[str]) -> Network:
     """Those inputs get a gradient too."""
     variables = [_variable(each, inputs) for each in network.variables.values()]
-    functions = [entry for each in network.functions.values() for entry in _functions(each)]
+    functions = [
+        entry for each in network.functions.values() for entry in _functions(network, each)
+    ]
     entries = network.entries | {"inputs": variables, "primitive_functions": functions}
     entries.pop("state", None)  # that of the random numbers in training
     return Network(entries)

@@ -56,9 +56,9 @@ class Gradients:
         for name in (interface.inputs[uid]["name"] for uid in self.inputs):
             wanted[f"the input {name}"] = fed[name].requires_grad_()
         found = dict(zip(interface.outputs, running.outputs(model, fed), strict=True))
-        total = sum(found[uid].sin().sum() for uid in self.outputs)
-        if total.requires_grad:  # type: ignore[attr-defined]
-            total.backward()  # type: ignore[attr-defined]
+        total: Any = sum(found[uid].sin().sum() for uid in self.outputs)
+        if total.requires_grad:
+            total.backward()
         return {
             what: (x.grad if x.grad is not None else x * 0).detach().numpy()
             for what, x in wanted.items()

@@ -19,7 +19,10 @@ OF_A_MODULE = set(dir(nn.Module()))
 def _plain(name: str) -> str:
     """It never starts with an underscore, as the builder's own names do."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    word = re.sub("[^A-Za-z0-9]+", "_", letters)[-LONGEST:].strip("_")
+    parts = re.findall("[A-Za-z0-9]+", letters)
+    while parts[1:] and len("_".join(parts)) > LONGEST:  # the last parts of a path say the most
+        del parts[0]
+    word = "_".join(parts)[:LONGEST]
     return word if word[:1].isalpha() else f"node_{word}".strip("_")
 
 

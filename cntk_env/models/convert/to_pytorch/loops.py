@@ -75,7 +75,7 @@ class Loop(Recurrence):
         self.translator.translate(delays[0])
 
     def _next_states(self, chains: dict[Function, list[Value]]) -> dict[str, str]:
-        found = {}
+        found: dict[str, str] = {}
         for delay, chain in chains.items():
             new = self.translator.value(self.network.operands(delay)[0])
             name = new.name

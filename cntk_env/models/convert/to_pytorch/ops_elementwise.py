@@ -65,7 +65,9 @@ def dropout(code: Builder, call: Call) -> str:
 
 @translates(*FUNCTIONS)
 def one_for_one(code: Builder, call: Call) -> str:
-    return code.let(f"{FUNCTIONS[call.function.op]}({call.inputs[0].name})")
+    source, order = code.permuted.get(call.inputs[0].name, (call.inputs[0].name, []))
+    name = code.let(f"{FUNCTIONS[call.function.op]}({source})")
+    return code.permute(name, order) if order else name
 
 
 @translates("Reciprocal")

@@ -27,11 +27,7 @@ def transpose(code: Builder, call: Call) -> str:
     if x.rank == call.result.rank:
         uid = output_uid(call.function.uid)
         code.members.note_rearrangement(call.function, uid, lambda x: x.transpose(order))
-    name = code.aligned(x, x.lead, call.result.rank)
-    moved = [axis for axis, place in enumerate(order) if axis != place]
-    if len(moved) > 2:
-        return code.let(f"{name}.permute({listed(order)})")
-    return code.let(f"{name}.transpose({listed(moved)})") if moved else name
+    return code.permute(code.aligned(x, x.lead, call.result.rank), order)
 
 
 @translates("Slice")
