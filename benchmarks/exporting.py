@@ -53,6 +53,6 @@ def modules(bench: Bench) -> None:
         output([bench.ours / "bin/python", PROGRAMS / "networks_cntk.py", name, model])
         output([TOOL, "model", "export", model, "-p", bench.ours, "--output", module, *options])
         plain: Command = [bench.torch, PROGRAMS / "networks_torch.py", name]
-        rounds = [[json.loads(output(x)) for x in ([*plain, module], plain)] for _ in range(5)]
+        rounds = [[json.loads(output(x)) for x in ([*plain, module], plain)] for _ in range(12)]
         ours, theirs = (min(x["seconds"] for x in side) for side in zip(*rounds, strict=True))
         row(f"a step of {name}'s module", ours * 1000, "the benchmark's", theirs * 1000, "ms")
