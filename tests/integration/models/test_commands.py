@@ -217,7 +217,7 @@ def test_with_no_environment_it_makes_what_it_needs(owner, site, files, tmp_path
     for shared in ("toolchain", "pkgs", "channel", "lock"):
         (state / shared).symlink_to(site.state / shared)
     env = scratch_variables(tmp_path / "new") | {"CNTK_ENV_HOME": state}
-    assert "only CNTK knows them" in tool("model", "info", files / "plain.model", env=env).stderr
+    assert "shapes are left out" in tool("model", "info", files / "plain.model", env=env).stderr
     made = tool("model", "export", files / "plain.model", "--output", "new.onnx", env=env)
     assert "Wrote new.onnx." in made.stdout
     assert str(state) not in tool("list", env=env).stdout
