@@ -17,6 +17,18 @@ size_t sum_over_workers(BlockMomentum &learner, size_t number)
     return learner.counts().samples;
 }
 
+// The block's momentum depends on its length, for which each worker would take its own samples.
+// Tells whether it has any: an empty block would move the weights by all of the earlier momentum.
+bool agree_on_the_length(BlockMomentum &learner)
+{
+    size_t samples = sum_over_workers(learner, learner.samples_in_block());
+    if (samples == 0)
+        return false;
+    size_t workers = sum_over_workers(learner, 1);
+    learner.samples_in_block() = (samples + workers - 1) / workers;
+    return true;
+}
+
 } // namespace
 
 // Waits for all the workers, as a checkpoint does, and meanwhile joins in the ends of their blocks.
@@ -38,21 +50,21 @@ try {
 
 namespace CNTK {
 
-// The block's momentum depends on its length, for which each worker would take its own samples.
-// A block with no samples at all would move the weights by the whole of the earlier momentum.
+#if RELEASE == 251 // whose compiler has put SynchronizeModel<float> into its caller
+void BlockMomentumDistributedLearner::AggregateImpl(Weights &weights)
+{
+    if (agree_on_the_length(*this))
+        cntks<&BlockMomentumDistributedLearner::AggregateImpl>(this, weights);
+}
+#else
 template <class T> void BlockMomentumDistributedLearner::SynchronizeModel(const Weights &weights)
 {
-    size_t samples = sum_over_workers(*this, samples_in_block());
-    if (samples == 0)
-        return;
-    size_t workers = sum_over_workers(*this, 1);
-    samples_in_block() = (samples + workers - 1) / workers;
-    cntks<&BlockMomentumDistributedLearner::SynchronizeModel<T>>(this, weights);
+    if (agree_on_the_length(*this))
+        cntks<&BlockMomentumDistributedLearner::SynchronizeModel<T>>(this, weights);
 }
 
 template void BlockMomentum::SynchronizeModel<float>(const Weights &);
 template void BlockMomentum::SynchronizeModel<double>(const Weights &);
-#if RELEASE > 251
 template void BlockMomentum::SynchronizeModel<half>(const Weights &);
 #endif
 
