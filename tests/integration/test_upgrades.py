@@ -150,7 +150,7 @@ def test_full_keeps_what_pip_installed(site, builder, full, tmp_path):
     site.install(prefix, "cntk-cpu-stack=2.7", "python=3.6", "pip")
     run(prefix / "bin/pip", "install", "--no-deps", "h5py==2.9.0", "pytz==2020.1", env=builder)
     create = ["create", "--full", "-p", prefix]
-    assert "give no other option" in tool(*create, "--gpu", env=builder, status=2).stderr
+    assert "ask for no other" in tool(*create, "--gpu", env=builder, status=2).stderr
     refused = tool(*create, env=builder, status=1).stderr
     assert "would overwrite pip's h5py, pytz" in refused
     assert [path.name for path in prefix.glob("lib/*6/site-packages/h5py-*")] == [
