@@ -13,6 +13,8 @@ THIRD_LANE = ("comparison", "costs", "engine", "native", "readers", "tuning")
 
 def lane_of(item):
     name = item.path.stem.removeprefix("test_")
+    if item.path.parent.name == "windows":  # for whichever worker is done first
+        return "windows"
     if name in THIRD_LANE:
         return "third"
     return "first" if item.path.parent.name == "integration" and name in FIRST_LANE else "second"
