@@ -32,6 +32,7 @@ def _take_over_on_windows():
             "%s is not the one of this environment's libcntk, or Windows does not let it be "
             "mended; `cntk-env doctor` tells which is loaded" % refused.decode()
         )
+    LIBRARY.cntk_env_limit_threads()
 
 
 def start():

@@ -54,6 +54,12 @@ def test_the_distributed_learners_with_one_worker(wine, stack):
     assert report["workers"] == 1
 
 
+@pytest.mark.parametrize("setting", [{"OMP_THREAD_LIMIT": "1"}, {"KMP_LIBRARY": "serial"}])
+def test_fewer_threads_than_asked_for_give_the_right_gradient(wine, stack, setting):
+    env = setting | {"OMP_NUM_THREADS": "2"}
+    assert max(wine.python(stack(), PROGRAMS / "few_threads.py", env=env, timeout=120)) < 0.01
+
+
 def test_some_draws_agree_with_the_wheel(wine, stack, wheel):
     chosen = [*runner.half_of(0), ("shared_checkpoints", 0)]
     require_clean(runner.compare(Side(stack(), QUICK_ERRORS, wine), wheel, "2.7", chosen))
