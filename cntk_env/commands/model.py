@@ -1,6 +1,5 @@
 import argparse
 import json
-import tempfile
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from cntk_env.errors import CntkEnvError
 from cntk_env.models import exporting, kinds, old_files, signature, summary, tools, wire
 from cntk_env.models.network import Network
 from cntk_env.state.home import Home
-from cntk_env.system import host
+from cntk_env.system import files, host
 from cntk_env.system.progress import say
 
 GAINS = {
@@ -69,7 +68,7 @@ def _summarise(file: kinds.ModelFile, args: argparse.Namespace) -> dict[str, Any
     if network and not environment:
         say("The outputs' shapes are left out. To see them, name a CNTK environment with -n or -p.")
         return summary.of_network(network)
-    with Home.locate().runners_locked(), tempfile.TemporaryDirectory(prefix="cntk-") as folder:
+    with Home.locate().runners_locked(), files.working_folder() as folder:
         reference = tools.reference(environment or tools.make_cntk(file), Path(folder))
         network, name = reference.take(file, args.run_code)
         return summary.of_network(network, reference.describe(name))

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,7 +87,7 @@ def export(file: kinds.ModelFile, request: Request, name: str | None, prefix: Pa
     # It is beside the result, which can thus be moved into place when it has been proved.
     with (
         process.interrupted_when_told_to_end(),
-        tempfile.TemporaryDirectory(prefix=".cntk-export-", dir=request.output.parent) as place,
+        files.working_folder(".cntk-export-", request.output.parent) as place,
         Home.locate().runners_locked(),
     ):
         folder = Path(place).absolute()

@@ -1,6 +1,5 @@
 """Tries a package in a project's environment: the project's imports of it, and some real work."""
 
-import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -33,7 +32,7 @@ def failures(environment: Environment, code: Code, root: str) -> dict[str, str]:
     attempts = {f"`{each}`": str(each) for each in sorted(code.needed) if each.root == root}
     if root in _work():
         attempts[WORK] = "import numpy as np\n" + _work()[root]
-    with tempfile.TemporaryDirectory() as folder:
+    with files.working_folder() as folder:
         files.write_json(Path(folder, "job.json"), list(attempts.values()))
         command = environment.command("try_imports.py", "job.json")
         outcome = environment.run_inside(command, LIMIT, VARIABLES, folder)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,6 +61,16 @@ def read_versioned(path: Path, newest: int) -> Any:
     if not isinstance(value, dict) or value.get("format") not in range(1, newest + 1):
         raise CntkEnvError(f"{path} is not in a format that this cntk-env knows; upgrade cntk-env")
     return value
+
+
+@contextmanager
+def working_folder(prefix: str = "cntk-", inside: Path | None = None) -> Iterator[str]:
+    """Gives a child an empty one. Windows may hold it for a moment after the child has ended."""
+    folder = tempfile.mkdtemp(prefix=prefix, dir=inside)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
