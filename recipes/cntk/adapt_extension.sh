@@ -21,5 +21,9 @@ fi
 patchelf --remove-needed "$(patchelf --print-needed "$extension" | grep ^libpython)" "$extension"
 # First in the list, so that CNTK's calls find our functions before its own.
 patchelf --add-needed libcntk-runtime.so "$extension"
+# By this way, `eval` lets Python's other threads run.
+forward=$(x86_64-conda-linux-gnu-nm -Du "$extension" | grep -o '_ZN4CNTK8Function7ForwardE.*')
+echo "$forward cntk_env_forward" >names.txt
+patchelf --rename-dynamic-symbols names.txt "$extension"
 # shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
 patchelf --set-rpath '$ORIGIN:$ORIGIN/../../cntk/lib:$ORIGIN/../../cntk/deps:$ORIGIN/../..' "$extension"

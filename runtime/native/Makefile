@@ -34,6 +34,8 @@ each-taken-over-once: $(TAKEOVERS)
 	    $$8 ~ /^_ZNK?(4CNTK|9Microsoft)/ && seen[$$8]++ { print "Taken over twice:", $$8; is_bad = 1 } \
 	    END { exit is_bad }'
 
+kernels/panels.cpp.o: private FLAGS += -ffp-contract=fast
+
 %.c.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) -c $< -o $@
@@ -44,7 +46,7 @@ each-taken-over-once: $(TAKEOVERS)
 
 # Reading these again for each file would take a third of the build, which every user waits for.
 standard.h.gch:
-	printf '#include <%s>\n' algorithm array limits map memory optional stdexcept string unordered_map vector >standard.h
+	printf '#include <%s>\n' algorithm array functional limits map memory optional stdexcept string unordered_map vector >standard.h
 	$(CXX) $(FLAGS) $(CXX_FLAGS) -x c++-header -c standard.h -o $@
 
 .PHONY: all each-taken-over-once

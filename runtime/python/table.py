@@ -35,6 +35,7 @@ from . import (
     truncation,
     user_sources,
     workers,
+    writers,
 )
 
 MYPY = False
@@ -99,6 +100,18 @@ WRAPPED = [
     ("_cntk_py.create_quantized_data_parallel_distributed_learner", workers.new_learner),
     ("_cntk_py.create_block_momentum_distributed_learner", workers.new_block_learner),
     ("_cntk_py.trainer_impl", workers.new_trainer),
+    # What changes weights, or a model's statistics, and keeps the GIL meanwhile
+    ("_cntk_py.Parameter_set_value", writers.alone),
+    ("_cntk_py.Constant_set_value", writers.alone),
+    ("_cntk_py.NDArrayView_set_value", writers.alone),
+    ("_cntk_py.NDArrayView_copy_from", writers.alone),
+    ("_cntk_py.Value_copy_from", writers.alone),
+    ("_cntk_py.Learner__update", writers.alone),
+    ("_cntk_py.DistributedLearner__update", writers.alone),
+    ("_cntk_py.Function_gradients", writers.alone),
+    ("_cntk_py.Function__backward", writers.alone),
+    ("_cntk_py.Function_restore", writers.alone),
+    ("_cntk_py.Function_restore_from_checkpoint", writers.alone),
     # Running it
     ("_cntk_py.Function__forward", seeds.untied),
     ("_cntk_py.Function_gradients", seeds.untied),

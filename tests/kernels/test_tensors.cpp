@@ -96,7 +96,7 @@ template <auto function> void require_within_roundings(const char *what, double 
     for (float &number : x)
         number *= scale;
     std::vector<float> y(x.size());
-    loop_of<function>(static_cast<long>(x.size()), {x.data()}, y.data(), {});
+    loop_of<function>({static_cast<long>(x.size())}, {x.data()}, y.data(), {});
     for (size_t i = 0; i < x.size(); i++)
         require(what, std::abs(y[i] - right(x[i])) <= 3 * 0x1p-23 * std::abs(right(x[i])));
 }

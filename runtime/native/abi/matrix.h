@@ -13,6 +13,7 @@ enum MatrixType { UNDETERMINED, DENSE, SPARSE };
 enum MatrixFormat { COLUMN_MAJOR = 0, BLOCKS_OF_COLUMNS = 8 };
 class DataTransferer;
 class RNGHandle;
+template <class T> class QuantizedMultiplier;
 
 struct RnnAttributes {
     bool is_bidirectional;
@@ -23,6 +24,7 @@ struct RnnAttributes {
 
 template <class T> struct CPUMatrix {
     T *Data() const;
+    static int GetOptimizationFlags(); // 0 after disable_cpueval_optimization
 
     void MaxROIPoolingForward(size_t boxes, size_t images, size_t channels, size_t width,
                               size_t height, size_t columns, size_t rows, const CPUMatrix &corners,
@@ -68,6 +70,9 @@ public:
     Matrix &ScatterToIndices(const Matrix &values, const Matrix &indices, size_t width,
                              const Matrix<char> *mask); // 2.5.1 has no mask
     static void ScaleAndAdd(T factor, const Matrix &term, Matrix &sum);
+    static void MultiplyAndWeightedAdd(T alpha, const Matrix &a, bool transposes_a, const Matrix &b,
+                                       bool transposes_b, T beta, Matrix &product,
+                                       theirs::shared_ptr<QuantizedMultiplier<T>> quantized);
 
     // This becomes beta * this + alpha * the reduction of op's values.
     void TensorOp(T beta, const Matrix &a, T alpha, ElementWiseOperator op,

@@ -23,10 +23,25 @@ Gathered::Gathered(const Place &place, const Axes &axes, ptrdiff_t count)
     }
 }
 
-static void map_row(const Operation &operation, const Place &place, ptrdiff_t count)
+void map_band(const Operation &operation, const Place &place, ptrdiff_t length, ptrdiff_t height)
 {
-    Gathered gathered(place, operation.kept, count);
-    operation.function.loop(count, gathered.arguments, place.out, operation.blend);
+    const Axes &axes = operation.kept;
+    Rows rows{length, height, {}, height > 1 ? axes.result_steps[1] : 0};
+    bool lie_side_by_side = true;
+    for (int i = 0; i < axes.arity; i++) {
+        lie_side_by_side &= axes.argument_steps[i][0] == 1 || length == 1;
+        rows.argument_steps[i] = height > 1 ? axes.argument_steps[i][1] : 0;
+    }
+    if (lie_side_by_side)
+        return operation.function.loop(rows, place.arguments, place.out, operation.blend);
+    for (ptrdiff_t row = 0; row < height; row++) {
+        for (ptrdiff_t start = 0; start < length; start += PIECE) {
+            Place piece = place.along(axes, 1, row).along(axes, 0, start);
+            ptrdiff_t count = std::min(PIECE, length - start);
+            Gathered gathered(piece, axes, count);
+            operation.function.loop({count}, gathered.arguments, piece.out, operation.blend);
+        }
+    }
 }
 
 bool map_elements(const Operation &operation)
@@ -39,7 +54,7 @@ bool map_elements(const Operation &operation)
     if (length == 0)
         return true;
     if (axes.rank == 1 && length <= PIECE) { // a small model consists of these
-        map_row(operation, operation.start, length);
+        map_band(operation, operation.start, length, 1);
         return true;
     }
 
@@ -52,8 +67,8 @@ bool map_elements(const Operation &operation)
         ptrdiff_t start = task % pieces * PIECE;
         ptrdiff_t first_row = task / pieces % bands * band_height;
         Place layer = operation.start.at(axes, task / pieces / bands, 2).along(axes, 0, start);
-        for (ptrdiff_t row = first_row; row < std::min(height, first_row + band_height); row++)
-            map_row(operation, layer.along(axes, 1, row), std::min(PIECE, length - start));
+        map_band(operation, layer.along(axes, 1, first_row), std::min(PIECE, length - start),
+                 std::min(band_height, height - first_row));
     });
     return true;
 }
@@ -61,7 +76,7 @@ bool map_elements(const Operation &operation)
 void exponentiate(ptrdiff_t count, float *numbers)
 {
     in_pieces(count, [&](ptrdiff_t start, ptrdiff_t length) {
-        loop_of<functions::exponential>(length, {numbers + start}, numbers + start, {});
+        loop_of<functions::exponential>({length}, {numbers + start}, numbers + start, {});
     });
 }
 

@@ -83,7 +83,7 @@ public:
         : gathered(place, axes, count), numbers(function.is_copy ? gathered.arguments[0] : room)
     {
         if (!function.is_copy)
-            function.loop(count, gathered.arguments, room, {});
+            function.loop({count}, gathered.arguments, room, {});
     }
 };
 

@@ -18,26 +18,39 @@ struct Blend {
     float beta = 0;
 };
 
-// Applies a function to that many numbers, which lie side by side.
-using Loop = void (*)(ptrdiff_t count, const Arguments &arguments, float *out, Blend blend);
+// Rows of numbers that lie side by side, and the steps from one row to the next.
+struct Rows {
+    ptrdiff_t length;
+    ptrdiff_t count = 1;
+    std::array<ptrdiff_t, MOST_ARGUMENTS> argument_steps{};
+    ptrdiff_t result_step = 0;
+};
+
+// Applies a function to each of those numbers.
+using Loop = void (*)(const Rows &rows, const Arguments &arguments, float *out, Blend blend);
 
 template <auto function>
-void loop_of(ptrdiff_t count, const Arguments &given, float *out, Blend blend)
+void loop_of(const Rows &rows, const Arguments &given, float *first_out, Blend blend)
 {
-    auto value = [a = given[0], b = given[1], c = given[2]](ptrdiff_t i) {
-        if constexpr (std::is_invocable_v<decltype(function), float>)
-            return function(a[i]);
-        else if constexpr (std::is_invocable_v<decltype(function), float, float>)
-            return function(a[i], b[i]);
-        else
-            return function(a[i], b[i], c[i]);
-    };
-    vectorised([=] {
-        if (blend.beta == 0)
-            each(count, [=](ptrdiff_t i) { out[i] = blend.alpha * value(i); });
-        else
-            each(count,
-                 [=](ptrdiff_t i) { out[i] = blend.alpha * value(i) + blend.beta * out[i]; });
+    vectorised([&rows, &given, first_out, blend] {
+        for (ptrdiff_t row = 0; row < rows.count; row++) {
+            const float *a = given[0] + row * rows.argument_steps[0];
+            const float *b = given[1] + row * rows.argument_steps[1];
+            const float *c = given[2] + row * rows.argument_steps[2];
+            float *out = first_out + row * rows.result_step;
+            auto value = [=](ptrdiff_t i) {
+                if constexpr (std::is_invocable_v<decltype(function), float>)
+                    return blend.alpha * function(a[i]);
+                else if constexpr (std::is_invocable_v<decltype(function), float, float>)
+                    return blend.alpha * function(a[i], b[i]);
+                else
+                    return blend.alpha * function(a[i], b[i], c[i]);
+            };
+            if (blend.beta == 0)
+                each(rows.length, [=](ptrdiff_t i) { out[i] = value(i); });
+            else
+                each(rows.length, [=](ptrdiff_t i) { out[i] = value(i) + blend.beta * out[i]; });
+        }
     });
 }
 
@@ -114,6 +127,9 @@ public:
     Arguments arguments;
     Gathered(const Place &place, const Axes &axes, ptrdiff_t count);
 };
+
+// Maps that many rows of that length from a place on, along the first two axes and on this thread.
+void map_band(const Operation &operation, const Place &place, ptrdiff_t length, ptrdiff_t height);
 
 enum class Reduction { SUM, MAX, LOG_SUM };
 

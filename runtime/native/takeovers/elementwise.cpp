@@ -2,6 +2,7 @@
 // own take one number at a time, and add up on one thread.
 #include "kernels/functions.h"
 #include "kernels/tensors.h"
+#include "takeovers/rehearsal.h"
 #include "takeovers/support.h"
 
 namespace {
@@ -63,13 +64,17 @@ bool by_our_loops(kernels::Place start, kernels::Blend blend, ElementWiseOperato
 {
     // The formula that CNTK gives MKL makes a NaN of relu(-inf), so that one is always ours.
     kernels::Function function = is_tuned() || op == RELU ? function_for(op) : kernels::Function{};
-    if (!function.loop)
+    if (!function.loop && !rehearsal)
         return false;
     for (size_t i = 0; i < N - 1; i++)
         start.arguments[i] += offsets[i];
     start.out += offsets[N - 1];
     kernels::Operation operation{function, start, blend, axes_of(sizes, steps),
                                  axes_of(reduced, reduced_steps)};
+    if (rehearsal) {
+        rehearsal->note(operation);
+        return true;
+    }
     if (reduced.count == 0)
         return kernels::map_elements(operation);
     switch (reduction) {

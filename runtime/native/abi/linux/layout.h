@@ -15,6 +15,8 @@ constexpr size_t GENERATOR_STATE = 16; // a theirs::Twister
 
 constexpr size_t GEOMETRY_TABLES_SIZE = 176;
 
+constexpr size_t NODE_NEEDS_GRADIENT = 40;
+constexpr size_t NODE_IS_IN_A_LOOP = 48;
 constexpr size_t NODE_NAME = 224;
 constexpr size_t NODE_INPUTS = 256;
 constexpr size_t NODE_SHAPE = 288;
@@ -35,6 +37,13 @@ constexpr size_t SAMPLER_GENERATOR = 728;
 constexpr size_t SAMPLER_REPEATS = 768;
 constexpr size_t SAMPLER_COUNT = 776;
 constexpr size_t USER_FUNCTION_STATE = 920;
+
+constexpr size_t LOOP_NODES = 568;
+constexpr size_t LOOP_DIRECTION = 612;
+
+// The places of two methods in a node's table of them.
+constexpr size_t FORWARD_METHOD = 32;
+constexpr size_t BACKWARD_METHOD = 96;
 
 // These come after a number of the node's own type.
 template <class T> constexpr size_t DELAY_STEPS = 744 + sizeof(T);

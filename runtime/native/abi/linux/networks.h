@@ -1,0 +1,71 @@
+// How CNTK runs a whole network, and the recurrences in it. We take that over only on Linux.
+#pragma once
+#include "abi/nodes.h"
+#include <atomic>
+#include <functional>
+
+namespace Microsoft::MSR::CNTK {
+
+using NodePtr = std::shared_ptr<ComputationNodeBase>;
+using Nodes = std::vector<NodePtr>;
+
+// A node of any type of numbers, or a whole recurrence.
+class ComputationNodeBase {
+    template <class... Arguments> void call(size_t place, Arguments... arguments)
+    {
+        using Method = void (*)(ComputationNodeBase *, Arguments...);
+        layout::field_of<Method>(layout::field_of<void *>(this, 0), place)(this, arguments...);
+    }
+
+    // A step's range is one step long, has all the lanes, and names its layout.
+    FrameRange range_of(size_t step)
+    {
+        return {step, {0, 1, SIZE_MAX, reinterpret_cast<size_t>(of_floats().sequences())}};
+    }
+
+public:
+    ComputationNode<float> &of_floats() { return layout::field_of<ComputationNode<float>>(this, 0); }
+    bool is_a(const char *kind) const { return layout::class_name_has(this, kind); }
+    bool needs_gradient() const { return layout::field_of<bool>(this, layout::NODE_NEEDS_GRADIENT); }
+    bool is_in_a_loop() const { return layout::field_of<bool>(this, layout::NODE_IS_IN_A_LOOP); }
+    const Nodes &inputs() const { return layout::field_of<Nodes>(this, layout::NODE_INPUTS); }
+
+    void forward(size_t step) { call<const FrameRange &>(layout::FORWARD_METHOD, range_of(step)); }
+
+    // It gives gradients only to the inputs that are in a loop too.
+    void backward(size_t step)
+    {
+        call<const FrameRange &>(layout::BACKWARD_METHOD, range_of(step), true, false);
+    }
+};
+
+struct ComputationNetwork {
+    struct SEQTraversalFlowControlNode : ComputationNodeBase {
+        void ForwardProp(const FrameRange &unused);
+        void Backprop(const FrameRange &unused, bool in_this_loop, bool in_outer_loop);
+
+        const Nodes &nodes() const { return layout::field_of<Nodes>(this, layout::LOOP_NODES); }
+        bool goes_backwards() const { return layout::field_of<int>(this, layout::LOOP_DIRECTION) < 0; }
+    };
+
+    static void BumpEvalTimeStamp(const Nodes &nodes); // which marks them as up to date
+
+    // Acts on each node that the roots need. A recurrence counts as one.
+    template <class Roots>
+    void TravserseInSortedGlobalEvalOrder(const Roots &roots,
+                                          const std::function<void(const NodePtr &)> &action);
+};
+
+using Recurrence = ComputationNetwork::SEQTraversalFlowControlNode;
+
+struct Globals {
+    static std::atomic<bool> m_enableNodeTiming;
+};
+
+} // namespace Microsoft::MSR::CNTK
+
+namespace CNTK::Internal {
+
+int GetComputationNetworkTraceLevel();
+
+} // namespace CNTK::Internal

@@ -1,0 +1,66 @@
+// The body of a recurrence, as a list of tasks that is made once and then run at each step.
+//
+// A matrix has a column for each lane at each step, and the lanes of a step lie side by side. No
+// task mixes lanes. So a thread can take some of them through all the steps, and never wait.
+#pragma once
+#include "kernels/panels.h"
+#include "kernels/tensors.h"
+#include <functional>
+#include <vector>
+
+namespace kernels {
+
+struct Task {
+    virtual ~Task() = default;
+    virtual ptrdiff_t work_per_column() const = 0; // as a count of additions
+    virtual ptrdiff_t weights() const { return 0; }
+    virtual void run(ptrdiff_t first_column, ptrdiff_t columns) const = 0;
+    virtual void run_on_threads(ptrdiff_t first_column, ptrdiff_t columns) const;
+};
+
+// An element-wise function. It is given as it was asked for at the first step and at the second.
+// Null says that it does not go from column to column in a way that a task can follow.
+std::unique_ptr<Task> mapping_task(const Operation &first, const Place &second, ptrdiff_t lanes);
+
+// Each column of x is that many vectors, which are multiplied by the weights.
+std::unique_ptr<Task> product_task(Panels weights, const float *x, float *y, ptrdiff_t vectors,
+                                   bool adds);
+
+// For each marked column c, column c + to of `out` gets column c + from of `in`, or has it added.
+struct Shift {
+    const float *in;
+    float *out;
+    ptrdiff_t width;
+    ptrdiff_t from;
+    ptrdiff_t to;
+    bool adds;
+    std::vector<char> marks;
+};
+
+std::unique_ptr<Task> shifting_task(Shift shift);
+
+class Plan {
+public:
+    using Call = std::function<void(ptrdiff_t step)>;
+
+    void add(std::unique_ptr<Task> task);
+    void add_call(Call call); // it is made on the caller's thread, for all lanes, and may throw
+    void run(ptrdiff_t steps, ptrdiff_t lanes, bool goes_backwards) const;
+
+private:
+    struct Stage {
+        std::vector<std::unique_ptr<Task>> tasks;
+        ptrdiff_t work_per_column = 0;
+        ptrdiff_t weights = 0;
+        Call afterwards;
+
+        bool suits_sharing(ptrdiff_t lanes, ptrdiff_t threads) const;
+        void run(ptrdiff_t first_column, ptrdiff_t columns) const;
+    };
+
+    std::vector<Stage> stages;
+
+    Stage &open_stage();
+};
+
+} // namespace kernels
