@@ -182,6 +182,8 @@ KIND_OF_NODE(UserDefinedV2FunctionNode);
 template <class T, int direction> struct DelayedValueNodeBase : ComputationNode<T> {
     void BeginForwardProp();
     void EndForwardProp();
+    void ForwardProp(const FrameRange &steps);
+    void BackpropTo(size_t input, const FrameRange &steps);
 };
 
 template <class T> struct RandomSampleNodeBase : ComputationNode<T> {

@@ -1,29 +1,13 @@
 // Runs a plan's tasks, and shares them out among the threads.
 #include "kernels/plans.h"
 
-extern "C" int omp_get_max_threads();
-
 namespace kernels {
-namespace {
 
-// Calls work(first, count) for one group of lanes on each thread.
-template <class Work> void in_groups(ptrdiff_t lanes, ptrdiff_t work_per_lane, Work work)
+void Task::run_on_threads(Columns columns) const
 {
-    ptrdiff_t groups = lanes * work_per_lane < WORTH_THREADS
-                           ? 1
-                           : std::min<ptrdiff_t>(lanes, omp_get_max_threads());
-    side_by_side(groups, WORTH_THREADS, [&](ptrdiff_t group) {
-        ptrdiff_t first = group * lanes / groups;
-        work(first, (group + 1) * lanes / groups - first);
+    in_groups(columns.count, work_per_column(), [&](ptrdiff_t first, ptrdiff_t count) {
+        run({columns.step, columns.first_lane + first, count});
     });
-}
-
-} // namespace
-
-void Task::run_on_threads(ptrdiff_t first_column, ptrdiff_t columns) const
-{
-    in_groups(columns, work_per_column(),
-              [&](ptrdiff_t first, ptrdiff_t count) { run(first_column + first, count); });
 }
 
 // A thread with lanes of its own reads all the weights at each step. For many weights and few
@@ -35,10 +19,10 @@ bool Plan::Stage::suits_sharing(ptrdiff_t lanes, ptrdiff_t threads) const
     return weights <= FEW_WEIGHTS || lanes >= MANY_LANES * threads;
 }
 
-void Plan::Stage::run(ptrdiff_t first_column, ptrdiff_t columns) const
+void Plan::Stage::run(Columns columns) const
 {
     for (const auto &task : tasks)
-        task->run(first_column, columns);
+        task->run(columns);
 }
 
 Plan::Stage &Plan::open_stage()
@@ -67,7 +51,7 @@ void Plan::run(ptrdiff_t steps, ptrdiff_t lanes, bool goes_backwards) const
     };
     if (stages.size() == 1 && !stages[0].afterwards && stages[0].suits_sharing(lanes, threads)) {
         in_groups(lanes, stages[0].work_per_column * steps, [&](ptrdiff_t first, ptrdiff_t count) {
-            each_step([&](ptrdiff_t step) { stages[0].run(step * lanes + first, count); });
+            each_step([&](ptrdiff_t step) { stages[0].run({step, first, count}); });
         });
         return;
     }
@@ -75,11 +59,11 @@ void Plan::run(ptrdiff_t steps, ptrdiff_t lanes, bool goes_backwards) const
         for (const Stage &stage : stages) {
             if (stage.suits_sharing(lanes, threads)) {
                 in_groups(lanes, stage.work_per_column, [&](ptrdiff_t first, ptrdiff_t count) {
-                    stage.run(step * lanes + first, count);
+                    stage.run({step, first, count});
                 });
             } else {
                 for (const auto &task : stage.tasks)
-                    task->run_on_threads(step * lanes, lanes);
+                    task->run_on_threads({step, 0, lanes});
             }
             if (stage.afterwards)
                 stage.afterwards(step);

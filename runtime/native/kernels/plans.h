@@ -10,12 +10,30 @@
 
 namespace kernels {
 
+// Some neighbouring lanes of one step.
+struct Columns {
+    ptrdiff_t step;
+    ptrdiff_t first_lane;
+    ptrdiff_t count;
+};
+
+// All the numbers of a matrix.
+struct Extent {
+    float *begin;
+    ptrdiff_t count;
+
+    bool has(const float *number) const { return number >= begin && number < begin + count; }
+};
+
 struct Task {
     virtual ~Task() = default;
     virtual ptrdiff_t work_per_column() const = 0; // as a count of additions
     virtual ptrdiff_t weights() const { return 0; }
-    virtual void run(ptrdiff_t first_column, ptrdiff_t columns) const = 0;
-    virtual void run_on_threads(ptrdiff_t first_column, ptrdiff_t columns) const;
+    virtual void run(Columns columns) const = 0;
+    virtual void run_on_threads(Columns columns) const;
+
+    // From now on, each step uses that matrix's columns of step 0, which stay in the cache.
+    virtual void reuse_first_step(Extent matrix) = 0;
 };
 
 // An element-wise function. It is given as it was asked for at the first step and at the second.
@@ -24,13 +42,16 @@ std::unique_ptr<Task> mapping_task(const Operation &first, const Place &second, 
 
 // Each column of x is that many vectors, which are multiplied by the weights.
 std::unique_ptr<Task> product_task(Panels weights, const float *x, float *y, ptrdiff_t vectors,
-                                   bool adds);
+                                   ptrdiff_t lanes, bool adds);
+
+std::unique_ptr<Task> zeroing_task(float *numbers, ptrdiff_t width, ptrdiff_t lanes);
 
 // For each marked column c, column c + to of `out` gets column c + from of `in`, or has it added.
 struct Shift {
     const float *in;
     float *out;
     ptrdiff_t width;
+    ptrdiff_t lanes;
     ptrdiff_t from;
     ptrdiff_t to;
     bool adds;
@@ -55,7 +76,7 @@ private:
         Call afterwards;
 
         bool suits_sharing(ptrdiff_t lanes, ptrdiff_t threads) const;
-        void run(ptrdiff_t first_column, ptrdiff_t columns) const;
+        void run(Columns columns) const;
     };
 
     std::vector<Stage> stages;

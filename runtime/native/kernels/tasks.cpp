@@ -13,8 +13,10 @@ class Mapping final : public Task {
     Operation operation;
     size_t sizes[COLUMNS] = {1, 1};
     ptrdiff_t steps[RESULT + 1][COLUMNS + 1] = {};
+    ptrdiff_t strides[RESULT + 1] = {}; // from one step of the recurrence to the next
     std::vector<float> repeated[MOST_ARGUMENTS];
-    bool is_one_row = false; // even several columns are
+    bool has_plain_rows = true; // whose numbers lie side by side
+    bool is_one_row = false;    // even several columns are
 
     template <class Work> void each_tensor(Work work)
     {
@@ -64,8 +66,9 @@ public:
     {
         operation = first;
         for (int i = 0; i < first.kept.arity; i++)
-            steps[i][COLUMNS] = (second.arguments[i] - first.start.arguments[i]) / lanes;
-        steps[RESULT][COLUMNS] = (second.out - first.start.out) / lanes;
+            strides[i] = second.arguments[i] - first.start.arguments[i];
+        strides[RESULT] = second.out - first.start.out;
+        each_tensor([&](int i) { steps[i][COLUMNS] = strides[i] / lanes; });
         if (first.reduced.rank > 0 || !take_axes(first.kept, lanes))
             return false;
         spread_single_numbers();
@@ -76,7 +79,8 @@ public:
                 steps[i][0] = 1;
             if (sizes[1] == 1)
                 steps[i][1] = steps[i][COLUMNS];
-            is_one_row &= steps[i][0] == 1 && steps[i][COLUMNS] == operation.kept.size(0);
+            has_plain_rows &= steps[i][0] == 1;
+            is_one_row &= has_plain_rows && steps[i][COLUMNS] == operation.kept.size(0);
         });
         return true;
     }
@@ -86,37 +90,68 @@ public:
         return operation.kept.count() * operation.function.effort;
     }
 
-    void run(ptrdiff_t first_column, ptrdiff_t columns) const override
+    void run(Columns columns) const override
     {
-        const Axes &axes = operation.kept;
-        Place place = operation.start.along(axes, COLUMNS, first_column);
-        ptrdiff_t length = axes.size(0);
-        if (is_one_row)
-            return operation.function.loop({length * columns}, place.arguments, place.out,
+        auto offset = [&](int i) {
+            return columns.step * strides[i] + columns.first_lane * steps[i][COLUMNS];
+        };
+        const Arguments &start = operation.start.arguments;
+        Place place{{start[0] + offset(0), start[1] + offset(1), start[2] + offset(2)},
+                    operation.start.out + offset(RESULT)};
+        auto length = static_cast<ptrdiff_t>(sizes[0]);
+        auto height = static_cast<ptrdiff_t>(sizes[1]);
+        if (is_one_row || (height == 1 && columns.count == 1 && has_plain_rows)) {
+            return operation.function.loop({length * columns.count}, place.arguments, place.out,
                                            operation.blend);
-        if (axes.size(1) == 1)
-            return map_band(operation, place, length, columns);
-        for (ptrdiff_t column = 0; column < columns; column++)
-            map_band(operation, place.along(axes, COLUMNS, column), length, axes.size(1));
+        }
+        if (height == 1)
+            return map_band(operation, place, length, columns.count);
+        for (ptrdiff_t column = 0; column < columns.count; column++)
+            map_band(operation, place.along(operation.kept, COLUMNS, column), length, height);
     }
+
+    void reuse_first_step(Extent matrix) override
+    {
+        each_tensor([&](int i) {
+            if (matrix.has(i == RESULT ? operation.start.out : operation.start.arguments[i]))
+                strides[i] = 0;
+        });
+    }
+};
+
+// A matrix whose columns a task reads or writes whole.
+struct Whole {
+    float *numbers;
+    ptrdiff_t width;
+    ptrdiff_t stride;
+
+    Whole(const float *numbers, ptrdiff_t width, ptrdiff_t lanes)
+        : numbers(const_cast<float *>(numbers)), width(width), stride(width * lanes)
+    {
+    }
+
+    float *at(Columns columns) const
+    {
+        return numbers + columns.step * stride + columns.first_lane * width;
+    }
+
+    void reuse_first_step(Extent matrix) { stride = matrix.has(numbers) ? 0 : stride; }
 };
 
 class Multiplying final : public Task {
     Panels panels;
-    const float *x;
-    float *y;
+    Whole x;
+    Whole y;
     ptrdiff_t vectors;
     bool adds;
 
-    void multiply(ptrdiff_t panel, ptrdiff_t first_column, ptrdiff_t columns) const
+    void multiply(ptrdiff_t panel, Columns columns) const
     {
-        ptrdiff_t first = first_column * vectors;
-        panels.multiply(panel, x + first * panels.inner, columns * vectors, y + first * panels.rows,
-                        adds);
+        panels.multiply(panel, x.at(columns), columns.count * vectors, y.at(columns), adds);
     }
 
 public:
-    Multiplying(Panels panels, const float *x, float *y, ptrdiff_t vectors, bool adds)
+    Multiplying(Panels panels, Whole x, Whole y, ptrdiff_t vectors, bool adds)
         : panels(std::move(panels)), x(x), y(y), vectors(vectors), adds(adds)
     {
     }
@@ -124,16 +159,40 @@ public:
     ptrdiff_t weights() const override { return panels.rows * panels.inner; }
     ptrdiff_t work_per_column() const override { return weights() * vectors / 4; }
 
-    void run(ptrdiff_t first_column, ptrdiff_t columns) const override
+    // Each step starts with the panels that the last one ended with, which are still in the cache.
+    void run(Columns columns) const override { run_panels(0, panels.count(), columns); }
+
+    void run_panels(ptrdiff_t first, ptrdiff_t count, Columns columns) const
     {
-        for (ptrdiff_t panel = 0; panel < panels.count(); panel++)
-            multiply(panel, first_column, columns);
+        for (ptrdiff_t done = 0; done < count; done++)
+            multiply(first + (columns.step % 2 ? count - 1 - done : done), columns);
     }
 
-    void run_on_threads(ptrdiff_t first_column, ptrdiff_t columns) const override
+    void run_on_threads(Columns columns) const override
     {
-        side_by_side(panels.count(), work_per_column() * columns,
-                     [&](ptrdiff_t panel) { multiply(panel, first_column, columns); });
+        in_groups(panels.count(), work_per_column() * columns.count / panels.count(),
+                  [&](ptrdiff_t first, ptrdiff_t count) { run_panels(first, count, columns); });
+    }
+
+    void reuse_first_step(Extent matrix) override
+    {
+        x.reuse_first_step(matrix);
+        y.reuse_first_step(matrix);
+    }
+};
+
+class Zeroing final : public Task {
+    Whole zeros;
+
+public:
+    explicit Zeroing(Whole zeros) : zeros(zeros) {}
+
+    ptrdiff_t work_per_column() const override { return zeros.width; }
+    void reuse_first_step(Extent matrix) override { zeros.reuse_first_step(matrix); }
+
+    void run(Columns columns) const override
+    {
+        std::fill_n(zeros.at(columns), zeros.width * columns.count, 0.F);
     }
 };
 
@@ -145,10 +204,13 @@ public:
 
     ptrdiff_t work_per_column() const override { return shift.width; }
 
-    void run(ptrdiff_t first_column, ptrdiff_t columns) const override
+    void reuse_first_step(Extent) override {} // its matrices must keep each step
+
+    void run(Columns columns) const override
     {
         const char *marks = shift.marks.data();
-        const char *end = marks + first_column + columns;
+        ptrdiff_t first_column = columns.step * shift.lanes + columns.first_lane;
+        const char *end = marks + first_column + columns.count;
         const char *start = std::find(marks + first_column, end, 1);
         while (start != end) {
             const char *stop = std::find(start, end, 0);
@@ -170,9 +232,16 @@ std::unique_ptr<Task> mapping_task(const Operation &first, const Place &second, 
 }
 
 std::unique_ptr<Task> product_task(Panels weights, const float *x, float *y, ptrdiff_t vectors,
-                                   bool adds)
+                                   ptrdiff_t lanes, bool adds)
 {
-    return std::make_unique<Multiplying>(std::move(weights), x, y, vectors, adds);
+    Whole in(x, weights.inner * vectors, lanes);
+    Whole out(y, weights.rows * vectors, lanes);
+    return std::make_unique<Multiplying>(std::move(weights), in, out, vectors, adds);
+}
+
+std::unique_ptr<Task> zeroing_task(float *numbers, ptrdiff_t width, ptrdiff_t lanes)
+{
+    return std::make_unique<Zeroing>(Whole(numbers, width, lanes));
 }
 
 std::unique_ptr<Task> shifting_task(Shift shift)

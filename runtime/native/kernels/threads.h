@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
+extern "C" int omp_get_max_threads();
+
 namespace kernels {
 
 constexpr ptrdiff_t PIECE = 1024;          // numbers that a thread takes at a time
@@ -29,6 +31,17 @@ template <class Work> void in_pieces(ptrdiff_t numbers, Work work)
     side_by_side(pieces_in(numbers, PIECE), numbers, [&](ptrdiff_t piece) {
         ptrdiff_t start = piece * PIECE;
         work(start, std::min(PIECE, numbers - start));
+    });
+}
+
+// Calls work(first, count) for one group of neighbouring tasks on each thread.
+template <class Work> void in_groups(ptrdiff_t tasks, ptrdiff_t numbers_per_task, Work work)
+{
+    bool is_little = tasks * numbers_per_task < WORTH_THREADS;
+    ptrdiff_t groups = is_little ? 1 : std::min<ptrdiff_t>(tasks, omp_get_max_threads());
+    side_by_side(groups, WORTH_THREADS, [&](ptrdiff_t group) {
+        ptrdiff_t first = group * tasks / groups;
+        work(first, (group + 1) * tasks / groups - first);
     });
 }
 

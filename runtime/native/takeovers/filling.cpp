@@ -3,6 +3,7 @@
 // recurrence, which wipes the earlier ones out.
 #include "abi/nodes.h"
 #include "kernels/tensors.h"
+#include "takeovers/rehearsal.h"
 #include "takeovers/support.h"
 
 namespace {
@@ -18,6 +19,10 @@ bool by_our_loops(Matrix<float> &matrix, float value)
 {
     auto count = static_cast<ptrdiff_t>(count_of(matrix));
     bool is_plain_zero = __builtin_bit_cast(uint32_t, value) == 0;
+    if (is_plain_zero && rehearsal && is_dense_on_cpu(matrix)) {
+        rehearsal->note_zeroing(matrix.Data(), count);
+        return true;
+    }
     if (!is_plain_zero || count < 2 * kernels::WORTH_THREADS || !is_tuned() ||
         !is_dense_on_cpu(matrix))
         return false;

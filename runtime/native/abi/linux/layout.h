@@ -16,12 +16,14 @@ constexpr size_t GENERATOR_STATE = 16; // a theirs::Twister
 constexpr size_t GEOMETRY_TABLES_SIZE = 176;
 
 constexpr size_t NODE_NEEDS_GRADIENT = 40;
+constexpr size_t NODE_MAY_LEND_VALUE = 42;
 constexpr size_t NODE_IS_IN_A_LOOP = 48;
 constexpr size_t NODE_NAME = 224;
 constexpr size_t NODE_INPUTS = 256;
 constexpr size_t NODE_SHAPE = 288;
 constexpr size_t NODE_SEQUENCES = 512;
 constexpr size_t NODE_OVERWRITER = 552;
+constexpr size_t NODE_BACKWARD_NEEDS_VALUE = 560;
 constexpr size_t NODE_VALUE = 568;
 constexpr size_t NODE_GRADIENT = 584;
 constexpr size_t CROP_LEFT = 752;

@@ -3,11 +3,17 @@
 #include "abi/nodes.h"
 #include <atomic>
 #include <functional>
+#include <optional>
 
 namespace Microsoft::MSR::CNTK {
 
 using NodePtr = std::shared_ptr<ComputationNodeBase>;
 using Nodes = std::vector<NodePtr>;
+
+struct Globals {
+    static std::atomic<bool> m_enableNodeTiming;
+    static std::atomic<bool> m_enableShareNodeValueMatrices;
+};
 
 // A node of any type of numbers, or a whole recurrence.
 class ComputationNodeBase {
@@ -16,6 +22,8 @@ class ComputationNodeBase {
         using Method = void (*)(ComputationNodeBase *, Arguments...);
         layout::field_of<Method>(layout::field_of<void *>(this, 0), place)(this, arguments...);
     }
+
+    bool flag(size_t offset) const { return layout::field_of<bool>(this, offset); }
 
     // A step's range is one step long, has all the lanes, and names its layout.
     FrameRange range_of(size_t step)
@@ -26,9 +34,16 @@ class ComputationNodeBase {
 public:
     ComputationNode<float> &of_floats() { return layout::field_of<ComputationNode<float>>(this, 0); }
     bool is_a(const char *kind) const { return layout::class_name_has(this, kind); }
-    bool needs_gradient() const { return layout::field_of<bool>(this, layout::NODE_NEEDS_GRADIENT); }
-    bool is_in_a_loop() const { return layout::field_of<bool>(this, layout::NODE_IS_IN_A_LOOP); }
+    bool needs_gradient() const { return flag(layout::NODE_NEEDS_GRADIENT); }
+    bool is_in_a_loop() const { return flag(layout::NODE_IS_IN_A_LOOP); }
     const Nodes &inputs() const { return layout::field_of<Nodes>(this, layout::NODE_INPUTS); }
+
+    // If so, CNTK lends the value's matrix to another node once the forward pass has used it.
+    bool has_a_passing_value() const
+    {
+        return Globals::m_enableShareNodeValueMatrices && flag(layout::NODE_MAY_LEND_VALUE) &&
+               !flag(layout::NODE_BACKWARD_NEEDS_VALUE);
+    }
 
     void forward(size_t step) { call<const FrameRange &>(layout::FORWARD_METHOD, range_of(step)); }
 
@@ -58,14 +73,23 @@ struct ComputationNetwork {
 
 using Recurrence = ComputationNetwork::SEQTraversalFlowControlNode;
 
-struct Globals {
-    static std::atomic<bool> m_enableNodeTiming;
-};
-
 } // namespace Microsoft::MSR::CNTK
 
-namespace CNTK::Internal {
+namespace CNTK {
 
+bool GetCheckedMode();
+
+namespace Internal {
 int GetComputationNetworkTraceLevel();
+}
 
-} // namespace CNTK::Internal
+} // namespace CNTK
+
+// Tells whether the test holds for a node or, if that is a recurrence, for one of its own.
+template <class Test> bool any_within(const NodePtr &node, Test test)
+{
+    if (!node->is_a("SEQTraversal"))
+        return test(*node);
+    const Nodes &inner = static_cast<Recurrence &>(*node).nodes();
+    return std::any_of(inner.begin(), inner.end(), [&](const NodePtr &each) { return test(*each); });
+}

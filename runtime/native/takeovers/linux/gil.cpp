@@ -4,7 +4,7 @@
 // and giving its results, touch objects that clones share. And since the GIL made each call whole,
 // whatever changes weights first waits for the passes that are under way.
 #include "forward.h"
-#include "networks.h"
+#include "takeovers/linux/passes.h"
 #include "takeovers/support.h"
 #include <pthread.h>
 #include <unistd.h>
@@ -81,14 +81,6 @@ struct Writing {
     ~Writing() { writers--; }
 };
 
-template <class Test> bool any_within(const NodePtr &node, Test test)
-{
-    if (!node->is_a("SEQTraversal"))
-        return test(*node);
-    const Nodes &inner = static_cast<Recurrence &>(*node).nodes();
-    return std::any_of(inner.begin(), inner.end(), [&](const NodePtr &each) { return test(*each); });
-}
-
 bool calls_python(const ComputationNodeBase &node) { return node.is_a("UserDefinedV2Function"); }
 
 // Reads the nodes, to tell how a pass over them is to treat the GIL.
@@ -136,21 +128,10 @@ void cntk_env_keep_the_gil() { start_writing(); }
 
 } // extern "C"
 
-namespace Microsoft::MSR::CNTK {
-
-// The forward pass is told from the other traversals by the function that its action comes from.
-template <>
-void ComputationNetwork::TravserseInSortedGlobalEvalOrder(
-    const Nodes &roots, const std::function<void(const NodePtr &)> &action)
+void run_sharing_the_gil(const Nodes &nodes, const std::function<void(const NodePtr &)> &forward)
 {
-    constexpr auto THIS_ONE = &ComputationNetwork::TravserseInSortedGlobalEvalOrder<Nodes>;
-    if (pythons_call == Call::NONE || !std::strstr(action.target_type().name(), "11ForwardProp"))
-        return cntks<THIS_ONE>(this, roots, action);
     Call call = std::exchange(pythons_call, Call::NONE); // a user's function may run other networks
-    Nodes nodes;
-    cntks<THIS_ONE>(this, roots, [&](const NodePtr &node) { nodes.push_back(node); });
-
-    Survey survey(nodes, call);
+    Survey survey = call == Call::NONE ? Survey({}, call) : Survey(nodes, call);
     std::optional<Writing> writing;
     if (survey.writes)
         writing.emplace();
@@ -160,8 +141,6 @@ void ComputationNetwork::TravserseInSortedGlobalEvalOrder(
             gil.release();
         else
             gil.take_back();
-        action(node);
+        forward(node);
     }
 }
-
-} // namespace Microsoft::MSR::CNTK

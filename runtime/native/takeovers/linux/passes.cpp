@@ -1,0 +1,21 @@
+// Lists the nodes of a forward pass before any of them runs, for those that need to see them all.
+#include "takeovers/linux/passes.h"
+#include "takeovers/support.h"
+
+namespace Microsoft::MSR::CNTK {
+
+// The forward pass is told from the other traversals by the function that its action comes from.
+template <>
+void ComputationNetwork::TravserseInSortedGlobalEvalOrder(
+    const Nodes &roots, const std::function<void(const NodePtr &)> &action)
+{
+    constexpr auto THIS_ONE = &ComputationNetwork::TravserseInSortedGlobalEvalOrder<Nodes>;
+    if (!std::strstr(action.target_type().name(), "11ForwardProp"))
+        return cntks<THIS_ONE>(this, roots, action);
+    Nodes nodes;
+    cntks<THIS_ONE>(this, roots, [&](const NodePtr &node) { nodes.push_back(node); });
+    Meanwhile<const Nodes *> told(nodes_of_the_pass, &nodes);
+    run_sharing_the_gil(nodes, action);
+}
+
+} // namespace Microsoft::MSR::CNTK
