@@ -10,6 +10,7 @@ import numpy
 
 from .advice import advised
 from .arrays import is_plain, new_view_unchecked
+from .repetitions import Repetition, note
 from .threads import BUFFERS, turn_of
 
 MYPY = False
@@ -26,6 +27,7 @@ class Signature(object):
         self.is_simple = all(len(x.dynamic_axes) < 2 and not x.is_sparse for x in self.outputs)
         arguments = function.arguments
         self.count, names = len(arguments), [each.name for each in arguments]
+        self.repetition = None  # type: Optional[Repetition]
         self.inputs = {}  # type: Dict[Any, Any]
         for each in arguments:
             keys = [each] + [each.name] * (names.count(each.name) == 1) + [None] * (self.count == 1)
@@ -52,13 +54,23 @@ def _forward(function, values, results, device):
         results[output] = _cntk_py.NDArrayView_to_ndarray(_cntk_py.Value_data(value))
 
 
+def _noted(function, arguments, job):
+    # type: (Any, Any, Any) -> Optional[Repetition]
+    noted = note(_forward, job)
+    return noted and Repetition(noted, arguments, *job[2].values())
+
+
 def shortly(original, self, arguments=None, outputs=None, device=None, as_numpy=True):
     # type: (Any, Any, Any, Any, Any, bool) -> Any
     if outputs is not None or not as_numpy or type(self) is not cntk.Function:
         return original(self, arguments, outputs, device, as_numpy)
     known = vars(self)
     signature = known.get("_signature")
-    values = None
+    if signature and signature.repetition and device is None:
+        result = signature.repetition.result_for(arguments)
+        if result is not None:
+            return result
+    values, is_default = None, device is None
     if signature and signature.is_simple:
         if device is None:  # asking for the default one settles it for good
             device = signature.device = signature.device or cntk.use_default_device()
@@ -70,5 +82,9 @@ def shortly(original, self, arguments=None, outputs=None, device=None, as_numpy=
         return result
 
     results = dict.fromkeys(signature.outputs)
-    signature.turn.run([BUFFERS], advised, _forward, self, values, results, device)
+    job = self, values, results, device
+    if is_default and len(values) == len(results) == 1:
+        signature.repetition = signature.turn.run([BUFFERS], advised, _noted, self, arguments, job)
+    else:
+        signature.turn.run([BUFFERS], advised, _forward, *job)
     return results if len(results) > 1 else results.popitem()[1]

@@ -20,6 +20,14 @@ def pointer_to(swig_object):
     return ctypes.c_void_p(int(swig_object.this))
 
 
+def keeping_the_gil(name, count, result):
+    # type: (str, int, Any) -> Any
+    """Gives a function of the Linux library that takes that many of Python's objects."""
+    function = getattr(ctypes.PyDLL("libcntk-runtime.so"), name)
+    function.argtypes, function.restype = [ctypes.py_object] * count, result
+    return function
+
+
 def _take_over_on_windows():
     # type: () -> None
     """See native/abi/windows/original.h."""

@@ -6,6 +6,7 @@ native/takeovers/linux/gil.cpp keeps the count. On Windows, `eval` keeps the GIL
 import atexit
 import ctypes
 
+from .native_code import keeping_the_gil
 from .paths import IS_WINDOWS
 
 MYPY = False
@@ -13,10 +14,9 @@ if MYPY:
     from typing import Any
 
 if not IS_WINDOWS:
-    _library = ctypes.PyDLL("libcntk-runtime.so")  # whose calls keep the GIL
-    _call = _library.cntk_env_call_as_writer
-    _call.argtypes, _call.restype = [ctypes.py_object, ctypes.py_object], ctypes.py_object
-    atexit.register(_library.cntk_env_keep_the_gil)  # a daemon thread may be in a pass
+    _call = keeping_the_gil("cntk_env_call_as_writer", 2, ctypes.py_object)
+    # A daemon thread may be in a pass when Python ends.
+    atexit.register(keeping_the_gil("cntk_env_keep_the_gil", 0, None))
 
 
 def alone(original, *arguments):

@@ -128,7 +128,7 @@ void softmax()
     log_softmax(samples, width, x.data(), y.data());
     exponentiate(samples * width, y.data());
     require_close("softmax", as<double>(y), right, 1e-6);
-    fill_with_zeros(samples * width, y.data());
+    fill(samples * width, y.data(), 0);
     require_close("the zeros", as<double>(y), std::vector<double>(y.size()), 0);
 }
 

@@ -80,10 +80,10 @@ void exponentiate(ptrdiff_t count, float *numbers)
     });
 }
 
-void fill_with_zeros(ptrdiff_t count, float *numbers)
+void fill(ptrdiff_t count, float *numbers, float value)
 {
-    in_pieces(count, [&](ptrdiff_t start, ptrdiff_t length) {
-        std::fill_n(numbers + start, length, 0.F);
+    in_groups(count, 1, [&](ptrdiff_t start, ptrdiff_t length) {
+        vector_loop(length, [=](ptrdiff_t i) { numbers[start + i] = value; });
     });
 }
 

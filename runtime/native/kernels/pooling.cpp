@@ -1,5 +1,6 @@
 // It works on rows of windows along the first axis. Changing the layout for oneDNN would cost more.
 #include "kernels/pooling.h"
+#include "kernels/pooling_in_bundles.h"
 #include "kernels/threads.h"
 #include <limits>
 #include <memory>
@@ -165,6 +166,10 @@ struct Row {
 
 template <class T> void Pooler<T>::forward(ptrdiff_t batch, const T *x, T *y) const
 {
+    if constexpr (sizeof(T) == sizeof(float)) {
+        if (suits_bundles(windows, batch))
+            return forward_in_bundles(*this, batch, x, y);
+    }
     const Rows<T> rows{windows.axes[0]};
     ptrdiff_t width = rows.axis.out;
     ptrdiff_t in = windows.product(&Slide::in);
@@ -192,6 +197,10 @@ template <class T>
 void Pooler<T>::backward(ptrdiff_t batch, const T *y, const T *dy, const T *x, T *dx,
                          bool adds) const
 {
+    if constexpr (sizeof(T) == sizeof(float)) {
+        if (suits_bundles(windows, batch))
+            return backward_in_bundles(*this, batch, y, dy, x, dx, adds);
+    }
     const Rows<T> rows{windows.axes[0]};
     ptrdiff_t width = rows.axis.out;
     ptrdiff_t in = windows.product(&Slide::in);

@@ -139,6 +139,6 @@ bool reduce_elements(const Operation &operation, Reduction reduction);
 
 void log_softmax(ptrdiff_t samples, ptrdiff_t width, const float *x, float *y);
 void exponentiate(ptrdiff_t count, float *numbers);
-void fill_with_zeros(ptrdiff_t count, float *numbers);
+void fill(ptrdiff_t count, float *numbers, float value);
 
 } // namespace kernels

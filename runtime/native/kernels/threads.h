@@ -34,11 +34,17 @@ template <class Work> void in_pieces(ptrdiff_t numbers, Work work)
     });
 }
 
-// Calls work(first, count) for one group of neighbouring tasks on each thread.
-template <class Work> void in_groups(ptrdiff_t tasks, ptrdiff_t numbers_per_task, Work work)
+// Tells into how many groups to cut the tasks, so that each thread has one.
+inline ptrdiff_t groups_for(ptrdiff_t tasks, ptrdiff_t numbers_per_task)
 {
     bool is_little = tasks * numbers_per_task < WORTH_THREADS;
-    ptrdiff_t groups = is_little ? 1 : std::min<ptrdiff_t>(tasks, omp_get_max_threads());
+    return is_little ? 1 : std::min<ptrdiff_t>(tasks, omp_get_max_threads());
+}
+
+// Calls work(first, count) for each such group.
+template <class Work> void in_groups(ptrdiff_t tasks, ptrdiff_t numbers_per_task, Work work)
+{
+    ptrdiff_t groups = groups_for(tasks, numbers_per_task);
     side_by_side(groups, WORTH_THREADS, [&](ptrdiff_t group) {
         ptrdiff_t first = group * tasks / groups;
         work(first, (group + 1) * tasks / groups - first);

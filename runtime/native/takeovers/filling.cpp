@@ -1,5 +1,5 @@
-// Filling a matrix with one number. A gradient that several nodes add to is first set to zero,
-// which our threads do sooner. And `pad` fills its result for all the steps at each step of a
+// Filling a matrix with one number. CNTK writes zeros on one thread, and any other number on two,
+// whatever count the user has set. And `pad` fills its result for all the steps at each step of a
 // recurrence, which wipes the earlier ones out.
 #include "abi/nodes.h"
 #include "kernels/tensors.h"
@@ -19,14 +19,12 @@ bool by_our_loops(Matrix<float> &matrix, float value)
 {
     auto count = static_cast<ptrdiff_t>(count_of(matrix));
     bool is_plain_zero = __builtin_bit_cast(uint32_t, value) == 0;
-    if (is_plain_zero && rehearsal && is_dense_on_cpu(matrix)) {
-        rehearsal->note_zeroing(matrix.Data(), count);
-        return true;
-    }
-    if (!is_plain_zero || count < 2 * kernels::WORTH_THREADS || !is_tuned() ||
-        !is_dense_on_cpu(matrix))
+    if (!is_tuned() || !is_dense_on_cpu(matrix) || count == 0)
         return false;
-    kernels::fill_with_zeros(count, matrix.Data());
+    if (is_plain_zero && rehearsal)
+        rehearsal->note_zeroing(matrix.Data(), count);
+    else
+        kernels::fill(count, matrix.Data(), value);
     return true;
 }
 

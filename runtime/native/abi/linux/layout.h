@@ -18,6 +18,7 @@ constexpr size_t GEOMETRY_TABLES_SIZE = 176;
 constexpr size_t NODE_NEEDS_GRADIENT = 40;
 constexpr size_t NODE_MAY_LEND_VALUE = 42;
 constexpr size_t NODE_IS_IN_A_LOOP = 48;
+constexpr size_t NODE_TIME_STAMP = 56;
 constexpr size_t NODE_NAME = 224;
 constexpr size_t NODE_INPUTS = 256;
 constexpr size_t NODE_SHAPE = 288;

@@ -9,6 +9,7 @@ namespace Microsoft::MSR::CNTK {
 
 using NodePtr = std::shared_ptr<ComputationNodeBase>;
 using Nodes = std::vector<NodePtr>;
+using Action = std::function<void(const NodePtr &)>;
 
 struct Globals {
     static std::atomic<bool> m_enableNodeTiming;
@@ -36,6 +37,7 @@ public:
     bool is_a(const char *kind) const { return layout::class_name_has(this, kind); }
     bool needs_gradient() const { return flag(layout::NODE_NEEDS_GRADIENT); }
     bool is_in_a_loop() const { return flag(layout::NODE_IS_IN_A_LOOP); }
+    uint64_t time_stamp() const { return layout::field_of<uint64_t>(this, layout::NODE_TIME_STAMP); }
     const Nodes &inputs() const { return layout::field_of<Nodes>(this, layout::NODE_INPUTS); }
 
     // If so, CNTK lends the value's matrix to another node once the forward pass has used it.
@@ -68,7 +70,7 @@ struct ComputationNetwork {
     // Acts on each node that the roots need. A recurrence counts as one.
     template <class Roots>
     void TravserseInSortedGlobalEvalOrder(const Roots &roots,
-                                          const std::function<void(const NodePtr &)> &action);
+                                          const Action &action);
 };
 
 using Recurrence = ComputationNetwork::SEQTraversalFlowControlNode;

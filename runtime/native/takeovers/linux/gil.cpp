@@ -4,17 +4,11 @@
 // and giving its results, touch objects that clones share. And since the GIL made each call whole,
 // whatever changes weights first waits for the passes that are under way.
 #include "forward.h"
+#include "python.h"
 #include "takeovers/linux/passes.h"
 #include "takeovers/support.h"
 #include <pthread.h>
 #include <unistd.h>
-
-// A C++ program has no Python, and never comes to these.
-extern "C" {
-[[gnu::weak]] void *PyEval_SaveThread();
-[[gnu::weak]] void PyEval_RestoreThread(void *state);
-[[gnu::weak]] void *PyObject_CallObject(void *function, void *arguments);
-}
 
 namespace {
 
@@ -83,24 +77,13 @@ struct Writing {
 
 bool calls_python(const ComputationNodeBase &node) { return node.is_a("UserDefinedV2Function"); }
 
-// Reads the nodes, to tell how a pass over them is to treat the GIL.
-struct Survey {
-    size_t numbers = 0;
-    bool writes = false;
-
-    Survey(const Nodes &nodes, Call call)
-    {
-        for (const NodePtr &outer : nodes) {
-            writes |= any_within(outer, [&](ComputationNodeBase &node) {
-                const MBLayout *sequences = node.of_floats().sequences();
-                size_t columns = sequences ? sequences->steps * sequences->lanes : 1;
-                numbers += count_of(node.of_floats().shape().sizes) * columns;
-                return node.is_a("AssignNode") ||
-                       (call == Call::TRAINING && node.is_a("BatchNormalization"));
-            });
-        }
-    }
-};
+bool changes_what_clones_share(const Nodes &nodes, Call call)
+{
+    auto writes = [&](const ComputationNodeBase &node) {
+        return node.is_a("AssignNode") || (call == Call::TRAINING && node.is_a("BatchNormalization"));
+    };
+    return std::any_of(nodes.begin(), nodes.end(), [&](const NodePtr &x) { return any_within(x, writes); });
+}
 
 } // namespace
 
@@ -128,16 +111,16 @@ void cntk_env_keep_the_gil() { start_writing(); }
 
 } // extern "C"
 
-void run_sharing_the_gil(const Nodes &nodes, const std::function<void(const NodePtr &)> &forward)
+void run_sharing_the_gil(const Nodes &nodes, const Action &forward)
 {
     Call call = std::exchange(pythons_call, Call::NONE); // a user's function may run other networks
-    Survey survey = call == Call::NONE ? Survey({}, call) : Survey(nodes, call);
     std::optional<Writing> writing;
-    if (survey.writes)
+    if (call != Call::NONE && changes_what_clones_share(nodes, call))
         writing.emplace();
+    bool is_worth_it = call != Call::NONE && numbers_in(nodes) >= WORTH_RELEASING;
     Gil gil;
     for (const NodePtr &node : nodes) {
-        if (survey.numbers >= WORTH_RELEASING && !any_within(node, calls_python))
+        if (is_worth_it && !any_within(node, calls_python))
             gil.release();
         else
             gil.take_back();

@@ -120,7 +120,7 @@ public:
     void run()
     {
         for (Extent gradient : unzeroed)
-            kernels::fill_with_zeros(gradient.count, gradient.begin);
+            kernels::fill(gradient.count, gradient.begin, 0);
         kernels::Plan plan;
         for (auto &[node, tasks] : work) {
             if (!tasks)
