@@ -48,11 +48,12 @@ def exporting(bench: Bench) -> None:
 
 def modules(bench: Bench) -> None:
     """A training step of an exported module, against the same network as written for PyTorch."""
-    for name, options in (("resnet20", []), ("tagger", ["--ids", "words"])):
-        model, module = bench.folder / f"{name}.model", bench.folder / f"{name}.py"
+    for name, options in (("images.resnet20", []), ("sequences.tagger", ["--ids", "words"])):
+        model, module = (bench.folder / name.replace(".", "_") / x for x in ("old.model", "new.py"))
+        model.parent.mkdir()
         output([bench.ours / "bin/python", PROGRAMS / "networks_cntk.py", name, model])
         output([TOOL, "model", "export", model, "-p", bench.ours, "--output", module, *options])
         plain: Command = [bench.torch, PROGRAMS / "networks_torch.py", name]
-        rounds = [[json.loads(output(x)) for x in ([*plain, module], plain)] for _ in range(12)]
-        ours, theirs = (min(x["seconds"] for x in side) for side in zip(*rounds, strict=True))
+        rounds = [[json.loads(output(x)) for x in ([*plain, module], plain)] for _ in range(5)]
+        ours, theirs = (min(x["trained"] for x in side) for side in zip(*rounds, strict=True))
         row(f"a step of {name}'s module", ours * 1000, "the benchmark's", theirs * 1000, "ms")

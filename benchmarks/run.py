@@ -13,8 +13,9 @@ from pathlib import Path
 from bench import TOOL, Bench
 from exporting import exporting, modules
 from measure import Command, best_of, megabytes, output, row, seconds, seconds_and_peak
-from training import changing_sizes, guards, training
-from users_data import evaluation, readers, untidy_files
+from networks import clones, networks
+from training import changing_sizes, guards
+from users_data import readers, untidy_files
 
 from cntk_env.catalog import Variant
 from cntk_env.channel import recipes, sources
@@ -133,7 +134,7 @@ def second_user(bench: Bench) -> None:
 
 
 ALL: list[Callable[[Bench], None]] = [
-    *(training, changing_sizes, guards, evaluation, importing, readers, untidy_files),
+    *(networks, clones, changing_sizes, guards, importing, readers, untidy_files),
     *(doctor, activation, plugin),
     *(warm_create, cold_create, second_user, exporting, modules),
 ]

@@ -15,12 +15,6 @@ def _best(bench: Bench, rounds: int, *arguments: str | Path) -> list[list[float]
     return [min(column) for column in zip(*table, strict=True)]
 
 
-def evaluation(bench: Bench) -> None:
-    for name in ("mlp", "cnn", "resnet20"):
-        (ours,), (wheel,) = _best(bench, 3, PROGRAMS / "evaluate.py", name)
-        row(f"{name} at batch 1", ours * 1e6, "Microsoft's wheel", wheel * 1e6, "microseconds")
-
-
 def readers(bench: Bench) -> None:
     for kind, line in LINES.items():
         path, thousand = bench.folder / kind, "".join(map(line.format, range(1000)))

@@ -9,8 +9,7 @@ namespace {
 constexpr ptrdiff_t HEIGHT = Panels::HEIGHT;
 constexpr size_t CACHE_LINE = 64;
 
-template <int WIDTH>
-using Vector [[gnu::vector_size(WIDTH * sizeof(float)), gnu::aligned(4), gnu::may_alias]] = float;
+template <int WIDTH> using Vector [[gnu::vector_size(WIDTH * sizeof(float))]] = float;
 
 // Some rows of a panel, and some columns to multiply them by.
 struct Part {
@@ -23,32 +22,46 @@ struct Part {
     bool adds;
 };
 
-// The sums of that many vectors and columns stay in the processor's registers.
+template <int WIDTH> void store(const Vector<WIDTH> &sum, float *y, ptrdiff_t rows, bool adds)
+{
+    if (rows >= WIDTH) {
+        Vector<WIDTH> result = {};
+        if (adds)
+            std::memcpy(&result, y, sizeof result);
+        result += sum;
+        std::memcpy(y, &result, sizeof result);
+        return;
+    }
+    float results[WIDTH];
+    std::memcpy(results, &sum, sizeof sum);
+    for (ptrdiff_t i = 0; i < rows; i++)
+        y[i] = (adds ? y[i] : 0) + results[i];
+}
+
+// The sums of that many vectors and columns stay in the processor's registers. Only the last
+// vector can reach beyond the rows.
 template <int WIDTH, int VECTORS, int COLUMNS> void multiply_tile(const Part &part)
 {
     Vector<WIDTH> sums[COLUMNS][VECTORS] = {};
     for (ptrdiff_t k = 0; k < part.inner; k++) {
-        const auto *weights = reinterpret_cast<const Vector<WIDTH> *>(part.panel + k * HEIGHT);
+        Vector<WIDTH> weights[VECTORS];
+#pragma GCC unroll 3
+        for (ptrdiff_t i = 0; i < VECTORS; i++)
+            std::memcpy(&weights[i], part.panel + k * HEIGHT + i * WIDTH, sizeof weights[i]);
 #pragma GCC unroll 8
-        for (int column = 0; column < COLUMNS; column++) {
-#pragma GCC unroll 6
-            for (int i = 0; i < VECTORS; i++)
+        for (ptrdiff_t column = 0; column < COLUMNS; column++) {
+#pragma GCC unroll 3
+            for (ptrdiff_t i = 0; i < VECTORS; i++)
                 sums[column][i] += weights[i] * part.x[column * part.inner + k];
         }
     }
-    float results[COLUMNS][VECTORS * WIDTH];
 #pragma GCC unroll 8
-    for (int column = 0; column < COLUMNS; column++) {
-#pragma GCC unroll 6
-        for (int i = 0; i < VECTORS; i++)
-            reinterpret_cast<Vector<WIDTH> *>(results[column])[i] = sums[column][i];
-    }
-#pragma GCC unroll 1
-    for (int column = 0; column < COLUMNS; column++) {
-        float *y = part.y + column * part.y_step;
-        const float *result = results[column];
-        each(std::min<ptrdiff_t>(part.rows, VECTORS * WIDTH),
-             [=, adds = part.adds](ptrdiff_t i) { y[i] = (adds ? y[i] : 0) + result[i]; });
+    for (ptrdiff_t column = 0; column < COLUMNS; column++) {
+#pragma GCC unroll 3
+        for (ptrdiff_t i = 0; i < VECTORS; i++) {
+            ptrdiff_t rows = i + 1 < VECTORS ? WIDTH : part.rows - i * WIDTH;
+            store<WIDTH>(sums[column][i], part.y + column * part.y_step + i * WIDTH, rows, part.adds);
+        }
     }
 }
 
@@ -70,6 +83,8 @@ template <int WIDTH, int COLUMNS> void multiply_rows(Part part, ptrdiff_t column
     for (; part.rows > 0; part.rows -= AT_A_TIME) {
         if (part.rows <= WIDTH)
             return multiply_columns<WIDTH, 1, COLUMNS>(part, columns);
+        if (part.rows <= ptrdiff_t{2} * WIDTH)
+            return multiply_columns<WIDTH, 2, COLUMNS>(part, columns);
         multiply_columns<WIDTH, 3, COLUMNS>(part, columns);
         if (part.rows <= AT_A_TIME)
             return;

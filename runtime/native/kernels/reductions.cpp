@@ -105,6 +105,14 @@ float sum_along(const Operation &operation, const Place &place, size_t axis)
     return static_cast<float>(sum);
 }
 
+void add_rows(const float *first, ptrdiff_t rows, ptrdiff_t step, ptrdiff_t count, double *sums)
+{
+    vectorised([=] {
+        for (ptrdiff_t row = 0; row < rows; row++)
+            each(count, [=, terms = first + row * step](ptrdiff_t i) { sums[i] += terms[i]; });
+    });
+}
+
 // For results that lie side by side in each of the rows to add, as a dense layer's bias does.
 void sum_rows(const Operation &operation)
 {
@@ -121,7 +129,10 @@ void sum_rows(const Operation &operation)
         double room[PIECE];
         double *sums = room;
         std::fill_n(sums, count, 0);
-        for (ptrdiff_t row = 0; row < reduced.size(0); row++) {
+        bool is_plain = operation.function.is_copy && kept.argument_steps[0][0] == 1;
+        if (is_plain)
+            add_rows(place.arguments[0], reduced.size(0), reduced.argument_steps[0][0], count, sums);
+        for (ptrdiff_t row = 0; !is_plain && row < reduced.size(0); row++) {
             Values values(operation.function, place.along(reduced, 0, row), kept, count);
             vector_loop(count, [=, terms = values.numbers](ptrdiff_t i) { sums[i] += terms[i]; });
         }

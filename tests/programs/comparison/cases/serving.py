@@ -1,18 +1,19 @@
-"""Ours predicts without the GIL. What the GIL made whole in the wheel must stay whole."""
+"""Predictions. Ours makes them without the GIL, and what that made whole must stay whole."""
 
 import os
+import sys
 import threading
 import time
 
 import numpy
-from drawing import LINUX, cntk, in_another_python, program
+from drawing import LINUX, attempt, cntk, in_another_python, program, side_by_side, training
 
 WIDTH, LAYERS = 256, 12
 BATCH = numpy.ones((64, WIDTH), "float32")
 
 
 def _deep(weight, between=lambda h: h):
-    """With weights of 1 / WIDTH, each layer adds the one bias, and so the result is LAYERS times it."""
+    """For a batch of ones, each layer adds the weight, and so the result is LAYERS times that."""
     h = cntk.input_variable(WIDTH)
     for _ in range(LAYERS):
         h = between(cntk.times(h, cntk.constant(1 / WIDTH, (WIDTH, WIDTH))) + weight)
@@ -99,6 +100,32 @@ def users_function_in_a_served_model(draw):
     return {"found": sorted(_predictions_beside(model, lambda: setattr(unused, "value", BATCH[0, :1])))}
 
 
+@program(system=LINUX)
+def other_threads_during_a_prediction(draw):
+    """Once it is woken, the other thread can only look while this one lets go of the GIL."""
+    draw.differs("`eval` and `forward`", could_look=[True, True])
+    model, state = _deep(1), {"is_inside": False, "has_looked": False}
+    x, batch = model.arguments[0], numpy.ones((4096, WIDTH), "float32")
+    sys.setswitchinterval(1000)
+
+    def could_look(predict):
+        predict(), predict()
+        woken = threading.Event()
+        looker = threading.Thread(
+            target=lambda: woken.wait() and state.update(has_looked=state["is_inside"])
+        )
+        looker.start()
+        state["is_inside"] = True
+        woken.set()
+        predict()
+        state["is_inside"] = False
+        looker.join()
+        return state["has_looked"]
+
+    ways = [lambda: model.eval(batch), lambda: model.forward({x: batch}, [model.output])]
+    return {"could_look": [could_look(way) for way in ways]}
+
+
 def _serve_for_ever():
     model = _deep(1)
     model.eval(BATCH)
@@ -119,3 +146,47 @@ def end_and_fork_while_serving(draw):
             os._exit(int(model.clone("share").eval(BATCH)[0, 0]))
         children.append(os.WEXITSTATUS(os.waitpid(child, 0)[1]))
     return {"ends": ends, "children": children}
+
+
+@training(2)
+def repeated_predictions(draw):
+    """Ours repeats a small network's last prediction. All else that it is used for comes between."""
+    layers, x = cntk.layers, cntk.input_variable((2, 5, 5), needs_gradient=True, name="x")
+    features = layers.BatchNormalization(map_rank=1)(layers.Convolution2D(3, 4, name="inner")(x))
+    scale = cntk.parameter((), 0.5)
+    factor = cntk.exp(scale) if draw.happens(0.3) else scale  # a node that the input does not reach
+    model = layers.Dense(3)(layers.Dropout(0.5, seed=3)(cntk.tanh(features))) * factor
+    loss = cntk.reduce_sum(model * model)
+    trainer = cntk.Trainer(model, (loss, None), [cntk.sgd(model.parameters, 2**-8)])
+
+    def batch(count=2):
+        return draw.normal((count,) + x.shape).astype("f")
+
+    def new_weights():
+        for parameter in model.parameters:
+            parameter.value = numpy.asarray(draw.normal(parameter.shape) / 4, "f")
+
+    def stale_value():
+        value = model.eval(batch(), as_numpy=False)
+        model.eval(batch())
+        return attempt(value.asarray)
+
+    others = [
+        new_weights,
+        stale_value,
+        lambda: trainer.train_minibatch({x: batch(4)}),
+        lambda: model.eval(batch(draw.pick(1, 2, 7))),
+        lambda: model.eval({"x": batch()[:, :, ::-1]}),
+        lambda: model.eval(batch()[0]),
+        lambda: model.forward({x: batch()}, [model.output], {model.output})[1][model.output],
+        lambda: model.grad({x: batch()}, [x]),
+        lambda: attempt(model.eval, batch().reshape(2, 50)),
+    ]
+    new_weights()
+    seen = []
+    for _ in range(6):
+        arrays = [batch() for _ in range(4)]
+        with side_by_side():
+            seen.append([model.eval(each) for each in arrays])
+        seen.append(draw.pick(*others)())
+    return {"seen": seen}
