@@ -11,10 +11,10 @@ PROGRAMS = Path(__file__).parent / "programs"
 RUNS = 3
 TUNED = {
     "images": "lenet resnet20 bottleneck inception densenet mobile unet gan atari conv1d conv3d",
-    "dense": "policy table autoencoder dropout_mlp attention",
+    "dense": "policy table recommender clicks autoencoder dropout_mlp attention",
     "sequences": "short_series long_series sentiment tagger characters language speech",
 }
-UNTUNED = {"untuned": "vgg wavenet recommender translator pixels"}
+UNTUNED = {"untuned": "vgg wavenet sentences translator pixels"}
 Figures = dict[str, float]
 
 

@@ -21,7 +21,9 @@ def built(name: str) -> Any:
 def fed(data: Any, variables: Any, samples: slice = slice(None)) -> Any:
     def value(variable: Any) -> Any:
         array = data[variable][samples]
-        return cntk.Value.one_hot(array.tolist(), variable.shape[0]) if variable.is_sparse else array
+        return (
+            cntk.Value.one_hot(array.tolist(), variable.shape[0]) if variable.is_sparse else array
+        )
 
     return {each: value(each) for each in variables}
 

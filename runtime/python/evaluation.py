@@ -1,4 +1,4 @@
-"""A short way through Function.eval, for arrays that need no conversion.
+"""A short way through Function.eval, for Values, and arrays that need no conversion.
 
 On a small model, CNTK's Python takes several times as long as its C++. Most of that goes into
 asking the network the same questions again, so here the first answers are kept.
@@ -10,7 +10,7 @@ import numpy
 
 from .advice import advised
 from .arrays import is_plain, new_view_unchecked
-from .repetitions import Repetition, note
+from .repetitions import Repetition, is_one_array, note
 from .threads import BUFFERS, turn_of
 
 MYPY = False
@@ -39,6 +39,9 @@ class Signature(object):
         values = {}
         for key, array in arguments.items() if type(arguments) is dict else [(None, arguments)]:
             variable, dtype = self.inputs.get(key, (None, None))
+            if variable is not None and isinstance(array, cntk.cntk_py.Value):
+                values[variable] = array
+                continue
             if variable is None or type(array) is not numpy.ndarray:
                 return None
             if array.dtype != dtype or not is_plain(array) or not (array.size and array.ndim):
@@ -54,10 +57,10 @@ def _forward(function, values, results, device):
         results[output] = _cntk_py.NDArrayView_to_ndarray(_cntk_py.Value_data(value))
 
 
-def _noted(function, arguments, job):
-    # type: (Any, Any, Any) -> Optional[Repetition]
-    noted = note(_forward, job)
-    return noted and Repetition(noted, arguments, *job[2].values())
+def _noted(function, values, results, device, arguments):
+    # type: (Any, Any, Dict[Any, Any], Any, Any) -> Optional[Repetition]
+    noted = note(_forward, (function, values, results, device))
+    return noted and Repetition(noted, arguments, *results.values())
 
 
 def shortly(original, self, arguments=None, outputs=None, device=None, as_numpy=True):
@@ -83,8 +86,8 @@ def shortly(original, self, arguments=None, outputs=None, device=None, as_numpy=
 
     results = dict.fromkeys(signature.outputs)
     job = self, values, results, device
-    if is_default and len(values) == len(results) == 1:
-        signature.repetition = signature.turn.run([BUFFERS], advised, _noted, self, arguments, job)
+    if is_default and len(results) == 1 and is_one_array(arguments):
+        signature.repetition = signature.turn.run([BUFFERS], advised, _noted, *job + (arguments,))
     else:
         signature.turn.run([BUFFERS], advised, _forward, *job)
     return results if len(results) > 1 else results.popitem()[1]

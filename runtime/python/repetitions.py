@@ -32,6 +32,11 @@ def _key_and_array(arguments):
     return next(iter(arguments.items())) if is_single else (None, arguments)
 
 
+def is_one_array(arguments):
+    # type: (Any) -> bool
+    return type(_key_and_array(arguments)[1]) is numpy.ndarray
+
+
 class Repetition(object):
     def __init__(self, noted, arguments, result):
         # type: (Any, Any, Any) -> None

@@ -18,9 +18,19 @@ IN_NATIVE = {
         "adds",
     ),
     "tied maxima all get a pooling's gradient": (
-        "kernels/pooling.cpp",
-        "owed = x >= largest ? 0 : all;",
+        "kernels/pooling_in_bundles.cpp",
+        "owed = has_it ? 0 : owed;",
         "",
+    ),
+    "a delay reads on into the sequence before": (
+        "takeovers/linux/delays.cpp",
+        "std::max(begin, begin - distance)",
+        "std::max(begin, -distance)",
+    ),
+    "a recurrence drops a value that is read after it": (
+        "takeovers/linux/loops.cpp",
+        "return !node->has_a_passing_value();",
+        "return node == nullptr;",
     ),
     "gaps count in batch normalisation": (
         "takeovers/batch_norm.cpp",

@@ -116,7 +116,7 @@ template <class T> void pooling()
     long out = windows.product(&Slide::out);
     std::vector<std::vector<long>> places(out);
     each_meeting(windows, [&](long window, long, long place) { places[window].push_back(place); });
-    long planes = pick({1, 3, 1 + 17000 / in});
+    long planes = pick({1, 3, 8, 11, 1 + 17000 / in});
     bool adds = pick({0, 1}) == 1;
     std::vector<double> x = few_values(planes * in);
     std::vector<double> dy = numbers(planes * out);

@@ -19,6 +19,24 @@ def table() -> Any:
     return classifier(h, 256)
 
 
+def recommender() -> Any:
+    ids = [cntk.input_variable(count, is_sparse=True) for count in (6000, 4000)]
+    h = cntk.splice(*[layers.Embedding(32)(each) for each in ids])
+    for width in (128, 64):
+        h = layers.Dense(width, relu)(h)
+    return regression(layers.Dense(1)(h), 256)
+
+
+def clicks() -> Any:
+    """A linear model and a deep one, over the same categories."""
+    ids = [cntk.input_variable(1000, is_sparse=True) for _ in range(8)]
+    wide = cntk.plus(*[layers.Embedding(10)(each) for each in ids])
+    h = cntk.splice(*[layers.Embedding(16)(each) for each in ids])
+    for _ in range(2):
+        h = layers.Dense(256, relu)(h)
+    return regression(layers.Dense(10)(h) + wide, 512)
+
+
 def autoencoder() -> Any:
     h = cntk.input_variable(784)
     for width in (128, 64, 32, 64, 128):

@@ -26,12 +26,12 @@ def wavenet() -> Any:
     return regression(layers.Convolution((1,), 1)(h), 8)
 
 
-def recommender() -> Any:
-    ids = [cntk.input_variable(count, is_sparse=True) for count in (6000, 4000)]
-    h = cntk.splice(*[layers.Embedding(32)(each) for each in ids])
-    for width in (128, 64):
-        h = layers.Dense(width, relu)(h)
-    return regression(layers.Dense(1)(h), 256)
+def sentences() -> Any:
+    """Convolutions over the vectors of 60 words."""
+    x = cntk.input_variable((100, 60))
+    widths = [layers.Convolution((side,), 100, activation=relu)(x) for side in (3, 4, 5)]
+    h = cntk.splice(*[cntk.reduce_max(each, axis=1) for each in widths], axis=0)
+    return classifier(cntk.dropout(h, 0.5), 50)
 
 
 def translator() -> Any:

@@ -3,7 +3,8 @@
 from itertools import pairwise
 from typing import Any
 
-from torch import nn, randn
+import torch
+from torch import nn, randint, randn
 from torch.nn import functional
 
 from .parts import classifier, regression, wired
@@ -18,6 +19,26 @@ def table() -> Any:
     for before, width in pairwise((54, 256, 128, 64)):
         parts += [nn.Linear(before, width), nn.BatchNorm1d(width), nn.ReLU()]
     return classifier(parts, 64, randn(256, 54))
+
+
+def recommender() -> Any:
+    users, films = nn.Embedding(6000, 32), nn.Embedding(4000, 32)
+    joined = wired(lambda x: torch.cat([users(x[:, 0]), films(x[:, 1])], 1), users, films)
+    parts = [joined, nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 1)]
+    return regression(parts, randint(4000, (256, 2)))
+
+
+def clicks() -> Any:
+    wide, tables = ([nn.Embedding(1000, width) for _ in range(8)] for width in (10, 16))
+    hidden = [nn.Linear(8 * 16, 256), nn.ReLU(), nn.Linear(256, 256), nn.ReLU()]
+    deep = nn.Sequential(*hidden, nn.Linear(256, 10))
+
+    def forward(x: Any) -> Any:
+        ids = x.unbind(1)
+        h = torch.cat([table(each) for table, each in zip(tables, ids, strict=True)], 1)
+        return deep(h) + sum(table(each) for table, each in zip(wide, ids, strict=True))
+
+    return regression([wired(forward, *wide, *tables, deep)], randint(1000, (512, 8)))
 
 
 def autoencoder() -> Any:

@@ -27,11 +27,10 @@ def wavenet() -> Any:
     return regression(parts, randn(8, 1, 1024))
 
 
-def recommender() -> Any:
-    users, films = nn.Embedding(6000, 32), nn.Embedding(4000, 32)
-    joined = wired(lambda x: torch.cat([users(x[:, 0]), films(x[:, 1])], 1), users, films)
-    parts = [joined, nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 1)]
-    return regression(parts, randint(4000, (256, 2)))
+def sentences() -> Any:
+    widths = [nn.Conv1d(100, 100, side) for side in (3, 4, 5)]
+    pooled = wired(lambda x: torch.cat([each(x).relu().amax(2) for each in widths], 1), *widths)
+    return classifier([pooled, nn.Dropout(0.5)], 300, randn(50, 100, 60))
 
 
 def translator() -> Any:

@@ -10,7 +10,7 @@ namespace Microsoft::MSR::CNTK {
 
 constexpr int CPU = -1; // a device's number
 enum MatrixType { UNDETERMINED, DENSE, SPARSE };
-enum MatrixFormat { COLUMN_MAJOR = 0, BLOCKS_OF_COLUMNS = 8 };
+enum MatrixFormat { COLUMN_MAJOR = 0, COMPRESSED_COLUMNS = 6, BLOCKS_OF_COLUMNS = 8 };
 class DataTransferer;
 class RNGHandle;
 template <class T> class QuantizedMultiplier;
@@ -38,6 +38,11 @@ template <class T> struct CPUSparseMatrix {
     T *Data() const;
     size_t GetBlockSize() const; // their number
     size_t *BlockIdsLocation() const;
+    void SetBlockSize(size_t count);
+    int *MajorIndexLocation() const;     // the row of each number
+    int *SecondaryIndexLocation() const; // the start of each column
+    void RequireSizeAndAllocate(size_t rows, size_t columns, size_t nonzeros, bool only_grows,
+                                bool keeps_values);
 };
 
 template <class T> class Matrix {
@@ -59,6 +64,7 @@ public:
 
     void Resize(size_t rows, size_t columns, size_t nonzeros = 0, bool only_grows = true,
                 bool keeps_values = false);
+    void Reset(); // a sparse one becomes all zeros
     void Reshape(size_t rows, size_t columns);
     Matrix ColumnSlice(size_t first, size_t count) const;
     void SetValue(T value);
@@ -170,7 +176,7 @@ template <class T> bool is_dense_on_cpu(const Matrix<T> &matrix)
     return matrix.GetDeviceId() == CPU && matrix.GetMatrixType() == DENSE;
 }
 
-template <class T> const CPUSparseMatrix<T> &sparse_storage_of(const Matrix<T> &matrix)
+template <class T> CPUSparseMatrix<T> &sparse_storage_of(const Matrix<T> &matrix)
 {
-    return *layout::field_of<const CPUSparseMatrix<T> *>(&matrix, layout::MATRIX_SPARSE_STORAGE);
+    return *layout::field_of<CPUSparseMatrix<T> *>(&matrix, layout::MATRIX_SPARSE_STORAGE);
 }

@@ -23,6 +23,16 @@ template <class T> struct Momentum {
             });
         });
     }
+
+    // For a column of a sparse gradient, CNTK applies the rate last, and leaves the gradient
+    // smoothed.
+    void step_in_column(ptrdiff_t rows, T *gradient, T *smoothed, T *weights) const
+    {
+        vector_loop(rows, [=, *this](ptrdiff_t i) {
+            gradient[i] = smoothed[i] = gain * gradient[i] + momentum * smoothed[i];
+            weights[i] -= rate * smoothed[i];
+        });
+    }
 };
 
 template <class T> struct Adam {

@@ -60,7 +60,8 @@ template <int WIDTH, int VECTORS, int COLUMNS> void multiply_tile(const Part &pa
 #pragma GCC unroll 3
         for (ptrdiff_t i = 0; i < VECTORS; i++) {
             ptrdiff_t rows = i + 1 < VECTORS ? WIDTH : part.rows - i * WIDTH;
-            store<WIDTH>(sums[column][i], part.y + column * part.y_step + i * WIDTH, rows, part.adds);
+            store<WIDTH>(sums[column][i], part.y + column * part.y_step + i * WIDTH, rows,
+                         part.adds);
         }
     }
 }

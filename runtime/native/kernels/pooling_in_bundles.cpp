@@ -24,7 +24,8 @@ void transpose(const float *from, ptrdiff_t from_step, float *to, ptrdiff_t to_s
 #pragma GCC unroll 4
         for (ptrdiff_t i = 0; i < BUNDLE / 2; i++) {
             mixed[2 * i] = __builtin_shufflevector(rows[i], rows[i + 4], 0, 8, 1, 9, 2, 10, 3, 11);
-            mixed[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
+            mixed[2 * i + 1] =
+                __builtin_shufflevector(rows[i], rows[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
         }
 #pragma GCC unroll 8
         for (ptrdiff_t i = 0; i < BUNDLE; i++)
@@ -41,7 +42,8 @@ class Bundle {
     std::unique_ptr<float[]> room;
     float *numbers;
 
-    template <class Square, class Single> void each_part(ptrdiff_t planes, Square square, Single single) const
+    template <class Square, class Single>
+    void each_part(ptrdiff_t planes, Square square, Single single) const
     {
         vectorised([=] {
             ptrdiff_t place = 0;
@@ -59,7 +61,8 @@ public:
     {
         void *start = room.get();
         size_t bytes = (size + 1) * sizeof(Vector);
-        numbers = static_cast<float *>(std::align(sizeof(Vector), size * sizeof(Vector), start, bytes));
+        numbers =
+            static_cast<float *>(std::align(sizeof(Vector), size * sizeof(Vector), start, bytes));
     }
 
     Vector &operator[](ptrdiff_t place) const { return reinterpret_cast<Vector *>(numbers)[place]; }
@@ -68,7 +71,8 @@ public:
     void read(const float *from, ptrdiff_t planes) const
     {
         each_part(
-            planes, [=](ptrdiff_t at) { transpose(from + at, size, numbers + at * BUNDLE, BUNDLE); },
+            planes,
+            [=](ptrdiff_t at) { transpose(from + at, size, numbers + at * BUNDLE, BUNDLE); },
             [=](ptrdiff_t theirs, ptrdiff_t ours) { numbers[ours] = from[theirs]; });
     }
 
@@ -148,7 +152,8 @@ void each_bundle(const Windows &windows, ptrdiff_t batch, bool has_gradients, Wo
     std::vector<Room> rooms; // made here, since a thread must not throw
     rooms.reserve(groups);
     for (ptrdiff_t group = 0; group < groups; group++)
-        rooms.push_back({Bundle(in), Bundle(out), Bundle(has_gradients * in), Bundle(has_gradients * out)});
+        rooms.push_back(
+            {Bundle(in), Bundle(out), Bundle(has_gradients * in), Bundle(has_gradients * out)});
     side_by_side(groups, WORTH_THREADS, [&](ptrdiff_t group) {
         for (ptrdiff_t n = group * bundles / groups; n < (group + 1) * bundles / groups; n++)
             work(rooms[group], n * BUNDLE, std::min(BUNDLE, planes - n * BUNDLE));
@@ -174,7 +179,8 @@ void forward_in_bundles(const Pooler<float> &pooler, ptrdiff_t batch, const floa
             Vector result = {};
             if (pooler.is_max) {
                 result -= std::numeric_limits<float>::infinity();
-                window.each_place([&](ptrdiff_t at) { result = result < room.x[at] ? room.x[at] : result; });
+                window.each_place(
+                    [&](ptrdiff_t at) { result = result < room.x[at] ? room.x[at] : result; });
             } else {
                 window.each_place([&](ptrdiff_t at) { result += room.x[at]; });
                 result /= window.divisor(pooler.counts_padding);

@@ -131,7 +131,8 @@ void sum_rows(const Operation &operation)
         std::fill_n(sums, count, 0);
         bool is_plain = operation.function.is_copy && kept.argument_steps[0][0] == 1;
         if (is_plain)
-            add_rows(place.arguments[0], reduced.size(0), reduced.argument_steps[0][0], count, sums);
+            add_rows(place.arguments[0], reduced.size(0), reduced.argument_steps[0][0], count,
+                     sums);
         for (ptrdiff_t row = 0; !is_plain && row < reduced.size(0); row++) {
             Values values(operation.function, place.along(reduced, 0, row), kept, count);
             vector_loop(count, [=, terms = values.numbers](ptrdiff_t i) { sums[i] += terms[i]; });

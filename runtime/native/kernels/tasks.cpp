@@ -72,7 +72,8 @@ public:
         if (first.reduced.rank > 0 || !take_axes(first.kept, lanes))
             return false;
         spread_single_numbers();
-        operation.kept = {first.kept.arity, 2, sizes, {steps[0], steps[1], steps[2]}, steps[RESULT]};
+        operation.kept = {
+            first.kept.arity, 2, sizes, {steps[0], steps[1], steps[2]}, steps[RESULT]};
         is_one_row = sizes[1] == 1;
         each_tensor([&](int i) {
             if (sizes[0] == 1)

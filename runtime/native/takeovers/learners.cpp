@@ -37,9 +37,23 @@ namespace Microsoft::MSR::CNTK {
 template <class T>
 void Matrix<T>::MomentumSGDUpdate(Matrix &gradient, Matrix &smoothed, T rate, T momentum, T gain)
 {
+    kernels::Momentum<T> learner{rate, momentum, gain};
+    if (is_sparse_on_cpu(gradient) && gradient.GetFormat() == BLOCKS_OF_COLUMNS && momentum != 0 &&
+        gradient.GetNumRows() == GetNumRows() && count_of(gradient) == count_of(*this) &&
+        suit_our_loops(*this, *this, smoothed, 1)) {
+        const CPUSparseMatrix<T> &blocks = sparse_storage_of(gradient);
+        size_t rows = GetNumRows();
+        T *values = blocks.Data();
+        T *state = smoothed.Data();
+        T *weights = Data();
+        for (size_t block = 0; block < blocks.GetBlockSize(); block++) {
+            size_t start = blocks.BlockIdsLocation()[block] * rows;
+            learner.step_in_column(rows, values + block * rows, state + start, weights + start);
+        }
+        return;
+    }
     if (!suit_our_loops(gradient, *this, smoothed, 1))
         return cntks<&Matrix::MomentumSGDUpdate>(this, gradient, smoothed, rate, momentum, gain);
-    kernels::Momentum<T> learner{rate, momentum, gain};
     learner.step(count_of(*this), gradient.Data(), smoothed.Data(), Data());
 }
 

@@ -1,5 +1,5 @@
-// To learn what a node does at a step of a recurrence, linux/node_tasks.cpp has it rehearse that step.
-// The operations on floats that it then asks for are noted, and not carried out.
+// To learn what a node does at a step of a recurrence, linux/node_tasks.cpp has it rehearse that
+// step. The operations on floats that it then asks for are noted, and not carried out.
 #pragma once
 #include "kernels/products.h"
 #include "kernels/tensors.h"

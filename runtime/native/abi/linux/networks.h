@@ -33,11 +33,17 @@ class ComputationNodeBase {
     }
 
 public:
-    ComputationNode<float> &of_floats() { return layout::field_of<ComputationNode<float>>(this, 0); }
+    ComputationNode<float> &of_floats()
+    {
+        return layout::field_of<ComputationNode<float>>(this, 0);
+    }
     bool is_a(const char *kind) const { return layout::class_name_has(this, kind); }
     bool needs_gradient() const { return flag(layout::NODE_NEEDS_GRADIENT); }
     bool is_in_a_loop() const { return flag(layout::NODE_IS_IN_A_LOOP); }
-    uint64_t time_stamp() const { return layout::field_of<uint64_t>(this, layout::NODE_TIME_STAMP); }
+    uint64_t time_stamp() const
+    {
+        return layout::field_of<uint64_t>(this, layout::NODE_TIME_STAMP);
+    }
     const Nodes &inputs() const { return layout::field_of<Nodes>(this, layout::NODE_INPUTS); }
 
     // If so, CNTK lends the value's matrix to another node once the forward pass has used it.
@@ -62,15 +68,17 @@ struct ComputationNetwork {
         void Backprop(const FrameRange &unused, bool in_this_loop, bool in_outer_loop);
 
         const Nodes &nodes() const { return layout::field_of<Nodes>(this, layout::LOOP_NODES); }
-        bool goes_backwards() const { return layout::field_of<int>(this, layout::LOOP_DIRECTION) < 0; }
+        bool goes_backwards() const
+        {
+            return layout::field_of<int>(this, layout::LOOP_DIRECTION) < 0;
+        }
     };
 
     static void BumpEvalTimeStamp(const Nodes &nodes); // which marks them as up to date
 
     // Acts on each node that the roots need. A recurrence counts as one.
     template <class Roots>
-    void TravserseInSortedGlobalEvalOrder(const Roots &roots,
-                                          const Action &action);
+    void TravserseInSortedGlobalEvalOrder(const Roots &roots, const Action &action);
 };
 
 using Recurrence = ComputationNetwork::SEQTraversalFlowControlNode;
@@ -93,5 +101,6 @@ template <class Test> bool any_within(const NodePtr &node, Test test)
     if (!node->is_a("SEQTraversal"))
         return test(*node);
     const Nodes &inner = static_cast<Recurrence &>(*node).nodes();
-    return std::any_of(inner.begin(), inner.end(), [&](const NodePtr &each) { return test(*each); });
+    return std::any_of(inner.begin(), inner.end(),
+                       [&](const NodePtr &each) { return test(*each); });
 }

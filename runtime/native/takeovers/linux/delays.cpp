@@ -36,7 +36,8 @@ kernels::Shift shift_of(Node &node)
 template <class Delay> Node *if_plain(Delay *delay, const FrameRange &steps)
 {
     Node &node = layout::field_of<Node>(delay, 0);
-    return steps.step == FrameRange::ALL_STEPS && is_tuned() && is_plain_delay(node) ? &node : nullptr;
+    return steps.step == FrameRange::ALL_STEPS && is_tuned() && is_plain_delay(node) ? &node
+                                                                                     : nullptr;
 }
 
 void run_at_once(const kernels::Task &task, const MBLayout &sequences)
@@ -46,7 +47,10 @@ void run_at_once(const kernels::Task &task, const MBLayout &sequences)
 
 } // namespace
 
-bool is_delay(const Node &node) { return node.is_a("PastValueNode") || node.is_a("FutureValueNode"); }
+bool is_delay(const Node &node)
+{
+    return node.is_a("PastValueNode") || node.is_a("FutureValueNode");
+}
 
 bool is_plain_delay(Node &node)
 {

@@ -80,9 +80,11 @@ bool calls_python(const ComputationNodeBase &node) { return node.is_a("UserDefin
 bool changes_what_clones_share(const Nodes &nodes, Call call)
 {
     auto writes = [&](const ComputationNodeBase &node) {
-        return node.is_a("AssignNode") || (call == Call::TRAINING && node.is_a("BatchNormalization"));
+        return node.is_a("AssignNode") ||
+               (call == Call::TRAINING && node.is_a("BatchNormalization"));
     };
-    return std::any_of(nodes.begin(), nodes.end(), [&](const NodePtr &x) { return any_within(x, writes); });
+    return std::any_of(nodes.begin(), nodes.end(),
+                       [&](const NodePtr &x) { return any_within(x, writes); });
 }
 
 } // namespace

@@ -61,21 +61,26 @@ std::vector<Node *> with_passing_values(const Recurrence &loop)
 // After the loop, CNTK hands a gradient on to the inputs outside it, for all steps at once.
 bool hands_its_gradient_out(const Node &node)
 {
-    return any_input(node, [](const NodePtr &x) { return x->needs_gradient() && !x->is_in_a_loop(); });
+    return any_input(node,
+                     [](const NodePtr &x) { return x->needs_gradient() && !x->is_in_a_loop(); });
 }
 
 class Planner {
+    struct Work {
+        Tasks tasks;
+        Node *to_call; // in their place
+    };
+
     Recurrence &loop;
     const MBLayout &sequences = *loop.of_floats().sequences();
     const Pass pass;
-    std::vector<std::pair<Node *, std::optional<Tasks>>> work; // in the order in which it is done
+    std::vector<Work> all_work; // in the order in which it is done
     std::vector<Extent> unzeroed;
-    bool all_have_tasks = true;
 
     void reuse_first_step(Extent matrix)
     {
-        for (auto &each : work) {
-            for (auto &task : *each.second)
+        for (Work &work : all_work) {
+            for (auto &task : work.tasks)
                 task->reuse_first_step(matrix);
         }
     }
@@ -83,7 +88,7 @@ class Planner {
     // A gradient that starts within its step is set to zero there, just before it is needed.
     void zero_gradients_step_by_step()
     {
-        auto &zeroings = *work.insert(work.begin(), {nullptr, Tasks()})->second;
+        Tasks &zeroings = all_work.insert(all_work.begin(), Work{})->tasks;
         for (Node *node : bound_to_their_step(loop)) {
             if (!node->needs_gradient())
                 continue;
@@ -104,10 +109,12 @@ public:
     Planner(Recurrence &loop, Pass pass) : loop(loop), pass(pass)
     {
         const Nodes &nodes = loop.nodes();
+        bool all_have_tasks = true;
         for (size_t i = 0; i < nodes.size(); i++) {
             Node &node = *nodes[pass == &Node::forward ? i : nodes.size() - 1 - i];
-            work.emplace_back(&node, tasks_of(node, pass, unzeroed));
-            all_have_tasks &= work.back().second.has_value();
+            std::optional<Tasks> tasks = tasks_of(node, pass, unzeroed);
+            all_have_tasks &= tasks.has_value();
+            all_work.push_back(tasks ? Work{std::move(*tasks), nullptr} : Work{{}, &node});
         }
         if (all_have_tasks && pass == &Node::forward) {
             for (Node *node : with_passing_values(loop))
@@ -122,13 +129,14 @@ public:
         for (Extent gradient : unzeroed)
             kernels::fill(gradient.count, gradient.begin, 0);
         kernels::Plan plan;
-        for (auto &[node, tasks] : work) {
-            if (!tasks)
-                plan.add_call([node = node, pass = pass](ptrdiff_t step) { (node->*pass)(step); });
-            for (size_t i = 0; tasks && i < tasks->size(); i++)
-                plan.add(std::move((*tasks)[i]));
+        for (Work &work : all_work) {
+            for (auto &task : work.tasks)
+                plan.add(std::move(task));
+            if (Node *node = work.to_call)
+                plan.add_call([node, pass = pass](ptrdiff_t step) { (node->*pass)(step); });
         }
-        plan.run(sequences.steps, sequences.lanes, loop.goes_backwards() == (pass == &Node::forward));
+        bool is_forward = pass == &Node::forward;
+        plan.run(sequences.steps, sequences.lanes, loop.goes_backwards() == is_forward);
     }
 };
 

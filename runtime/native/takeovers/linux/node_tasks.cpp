@@ -8,15 +8,17 @@ namespace {
 // Each of these does the same at every step, and all of it through functions that a rehearsal
 // hears of. The names are as the compiler mangles them, with `If` for floats.
 constexpr const char *REGULAR_KINDS[] = {
-    "8PlusNodeIf",     "16ElementTimesNodeIf", "9SliceNodeIf",     "17StableSigmoidNodeIf",
-    "8TanhNodeIf",     "9MinusNodeIf",         "11SigmoidNodeIf",  "19RectifiedLinearNodeIf",
-    "12RowStackNodeIf", "8ClipNodeIf",         "10NegateNodeIf",   "6IfNodeIf",
-    "7ExpNodeIf",      "8PassNodeIf",          "8LessNodeIf",      "11GreaterNodeIf",
+    "8PlusNodeIf",      "16ElementTimesNodeIf", "9SliceNodeIf",    "17StableSigmoidNodeIf",
+    "8TanhNodeIf",      "9MinusNodeIf",         "11SigmoidNodeIf", "19RectifiedLinearNodeIf",
+    "12RowStackNodeIf", "8ClipNodeIf",          "10NegateNodeIf",  "6IfNodeIf",
+    "7ExpNodeIf",       "8PassNodeIf",          "8LessNodeIf",     "11GreaterNodeIf",
 };
 
 bool is_regular(Node &node)
 {
-    auto is_dense = [](const NodePtr &input) { return is_dense_on_cpu(input->of_floats().value()); };
+    auto is_dense = [](const NodePtr &input) {
+        return is_dense_on_cpu(input->of_floats().value());
+    };
     bool has_weights = (node.is_a("9TimesNodeIf") || node.is_a("18TransposeTimesNodeIf")) &&
                        !node.of_floats().input(0).sequences();
     return (has_weights || std::any_of(std::begin(REGULAR_KINDS), std::end(REGULAR_KINDS),

@@ -20,8 +20,7 @@ namespace Microsoft::MSR::CNTK {
 
 // The forward pass is told from the other traversals by the function that its action comes from.
 template <>
-void ComputationNetwork::TravserseInSortedGlobalEvalOrder(
-    const Nodes &roots, const Action &action)
+void ComputationNetwork::TravserseInSortedGlobalEvalOrder(const Nodes &roots, const Action &action)
 {
     constexpr auto THIS_ONE = &ComputationNetwork::TravserseInSortedGlobalEvalOrder<Nodes>;
     if (!std::strstr(action.target_type().name(), "11ForwardProp"))

@@ -46,7 +46,7 @@ thread_local std::unique_ptr<Repetition> *wanted = nullptr;
 // depends on weights alone would not learn that they have changed.
 bool is_repeatable(ComputationNodeBase &node, const MBLayout *batch)
 {
-    constexpr const char *WITH_STATE[] = {"Assign",    "Random",      "UserDefined", "PastValue",
+    constexpr const char *WITH_STATE[] = {"Assign",      "Random",      "UserDefined", "PastValue",
                                           "Accumulator", "FutureValue", "CustomProxy"};
     if (node.is_a("LearnableParameterIf"))
         return true;
@@ -56,12 +56,17 @@ bool is_repeatable(ComputationNodeBase &node, const MBLayout *batch)
            node.of_floats().sequences() == batch && is_dense_on_cpu(node.of_floats().value());
 }
 
-void drop(void *capsule) { delete static_cast<Repetition *>(PyCapsule_GetPointer(capsule, nullptr)); }
+void drop(void *capsule)
+{
+    delete static_cast<Repetition *>(PyCapsule_GetPointer(capsule, nullptr));
+}
 
 struct Borrowed : PyBuffer {
     bool is_there;
 
-    explicit Borrowed(void *array) : PyBuffer{}, is_there(PyObject_GetBuffer(array, this, 0) == 0) {}
+    explicit Borrowed(void *array) : PyBuffer{}, is_there(PyObject_GetBuffer(array, this, 0) == 0)
+    {
+    }
     ~Borrowed() { PyBuffer_Release(this); }
 };
 

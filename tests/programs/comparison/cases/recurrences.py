@@ -36,7 +36,7 @@ def _with_rows(width):
         grown = cntk.times(h, _weights(width, 2 * width))
         strided = cntk.slice(grown, 1, 0, 2 * width, 2) * _weights(3, 1)
         fresh = cntk.times(x, _weights(x.shape[0], width))
-        return cntk.tanh(strided + grown[1] [:, width:] + fresh + grown[:, :1])
+        return cntk.tanh(strided + grown[1][:, width:] + fresh + grown[:, :1])
 
     return step
 

@@ -97,7 +97,9 @@ def users_function_in_a_served_model(draw):
 
     unused = cntk.parameter((1,), 0)
     model = _deep(0, lambda h: cntk.user_function(Doubling(h)))
-    return {"found": sorted(_predictions_beside(model, lambda: setattr(unused, "value", BATCH[0, :1])))}
+    return {
+        "found": sorted(_predictions_beside(model, lambda: setattr(unused, "value", BATCH[0, :1])))
+    }
 
 
 @program(system=LINUX)
@@ -150,7 +152,7 @@ def end_and_fork_while_serving(draw):
 
 @training(2)
 def repeated_predictions(draw):
-    """Ours repeats a small network's last prediction. All else that it is used for comes between."""
+    """Ours repeats a small network's last prediction. Its other uses come in between."""
     layers, x = cntk.layers, cntk.input_variable((2, 5, 5), needs_gradient=True, name="x")
     features = layers.BatchNormalization(map_rank=1)(layers.Convolution2D(3, 4, name="inner")(x))
     scale = cntk.parameter((), 0.5)
@@ -178,6 +180,7 @@ def repeated_predictions(draw):
         lambda: model.eval(batch(draw.pick(1, 2, 7))),
         lambda: model.eval({"x": batch()[:, :, ::-1]}),
         lambda: model.eval(batch()[0]),
+        lambda: model.eval({x: cntk.Value(batch())}),
         lambda: model.forward({x: batch()}, [model.output], {model.output})[1][model.output],
         lambda: model.grad({x: batch()}, [x]),
         lambda: attempt(model.eval, batch().reshape(2, 50)),

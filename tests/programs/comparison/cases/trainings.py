@@ -4,8 +4,9 @@ import os
 import threading
 
 import numpy
-from drawing import cntk, model_file, side_by_side, training
+from drawing import Lazy, cntk, model_file, side_by_side, training
 
+sparse = Lazy("scipy.sparse")
 LEARNERS = {
     "sgd": lambda p, rate: cntk.sgd(p, rate),
     "momentum": lambda p, rate: cntk.momentum_sgd(p, rate, 0.9),
@@ -68,6 +69,30 @@ def learner_on_sparse_input(draw):
         if draw.is_wheel:
             return {"dense": dense}
     return {"dense": dense, "sparse": trained(True)}
+
+
+@training(2)
+def embedding(draw):
+    """The rows have any number of words, and later batches have more. The table may serve twice."""
+    words, width = draw.pick(5, 300, 20000), draw.pick(1, 10, 65, 300)
+    x = cntk.sequence.input_variable(words, draw.dtype, is_sparse=True)
+    table = cntk.parameter((words, width), draw.normal((words, width)))
+    loss = cntk.reduce_sum(cntk.square(cntk.times(x, table)))
+    if draw.happens(0.3):
+        loss += cntk.reduce_sum(cntk.times(x, table))
+    trainer, losses = _trainer(loss, draw.pick("sgd", "momentum"), 2**-8), []
+
+    def sequence():
+        rows, entries = draw.integer(1, 40), draw.integer(1, 60)
+        places = [draw.numbers.randint(most, size=entries) for most in (rows, words)]
+        return sparse.csr_matrix((draw.normal((entries,)), places), (rows, words))
+
+    for count in (1, 9, 2):
+        batch = {x: [sequence() for _ in range(count)]}
+        with side_by_side():
+            trainer.train_minibatch(batch)
+        losses.append(draw.dtype.type(trainer.previous_minibatch_loss_average))
+    return {"losses": losses, "table": table.value}
 
 
 def _image_network(draw):
