@@ -169,9 +169,12 @@ def repeated_predictions(draw):
             parameter.value = numpy.asarray(draw.normal(parameter.shape) / 4, "f")
 
     def stale_value():
-        value = model.eval(batch(), as_numpy=False)
-        model.eval(batch())
-        return attempt(value.asarray)
+        """It may be an error to read it, but it must not have become the next prediction."""
+        given = batch()
+        right, value = model.eval(given), model.eval(given, as_numpy=False)
+        model.eval(batch()), model.eval(batch())
+        found = attempt(value.asarray)
+        return isinstance(found, dict) or bool(numpy.allclose(found, right))
 
     others = [
         new_weights,
