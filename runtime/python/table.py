@@ -111,7 +111,6 @@ WRAPPED = [
     ("_cntk_py.Function_gradients", writers.alone),
     ("_cntk_py.Function__backward", writers.alone),
     ("_cntk_py.Function_restore", writers.alone),
-    ("_cntk_py.Function_restore_from_checkpoint", writers.alone),
     # Running it
     ("_cntk_py.Function__forward", seeds.untied),
     ("_cntk_py.Function_gradients", seeds.untied),

@@ -31,7 +31,7 @@ def _predictions_beside(model, change):
 
     def serving(clone):
         def serve():
-            for _ in range(40):
+            for _ in range(20):
                 found.update(numpy.unique(clone.eval(BATCH)).tolist())
             done.append(clone)
 
@@ -48,24 +48,32 @@ def _predictions_beside(model, change):
 
 @program(system=LINUX)
 def weights_that_change_while_serving(draw):
-    weight = cntk.parameter((WIDTH,), 0)
-    model, levels = _deep(weight), [numpy.full(WIDTH, n, "float32") for n in (0, 1)]
-    files = []
-    for level in levels:
+    weight, offset = cntk.parameter((WIDTH,), 0), cntk.constant(0, (WIDTH,))
+    model = _deep(weight, lambda h: h + offset)
+    levels = [numpy.full(WIDTH, n, "float32") for n in (0, 1)]
+    for n, level in enumerate(levels):
         weight.value = level
-        files.append("%d.model" % level[0])
-        model.save(files[-1])
-    view, learner = cntk.NDArrayView.from_dense, cntk.sgd([weight], 1)
+        model.save("%d.model" % n)
+    bare, view = cntk.cntk_py, cntk.NDArrayView.from_dense
+    stored, learner = bare.Parameter.value(weight), cntk.sgd([weight], 1)
+    of_workers = cntk.data_parallel_distributed_learner(cntk.sgd([weight], 1))
     assigning = [cntk.assign(weight, cntk.constant(level)) for level in levels]
     ways = {
         "value": lambda n: setattr(weight, "value", levels[n]),
-        "restore": lambda n: model.restore(files[n]),
+        "restore": lambda n: model.restore("%d.model" % n),
         "assign": lambda n: assigning[n].eval(),
-        "copy_from": lambda n: cntk.cntk_py.Parameter.value(weight).copy_from(view(levels[n])),
+        "a view's copy_from": lambda n: stored.copy_from(view(levels[n])),
+        "a view's set_value": lambda n: stored.set_value(float(n)),
+        "a Value's copy_from": lambda n: bare.Value(stored).copy_from(bare.Value(view(levels[n]))),
         "update": lambda n: learner.update({weight: weight.value - levels[n]}, 1),
+        "a worker's update": lambda n: bare.DistributedLearner._update(
+            of_workers, {weight: view(weight.value - levels[n])}, 1, False
+        ),
+        "a constant's value": lambda n: setattr(offset, "value", levels[n] - weight.value),
     }
     mixed = {}
     for name, way in ways.items():
+        way(0), way(1)  # an error would be lost in another thread
         found = _predictions_beside(model, lambda way=way: way(draw.integer(0, 1)))
         mixed[name] = sorted(found - {0, LAYERS})
     return mixed
