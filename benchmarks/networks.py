@@ -14,7 +14,7 @@ TUNED = {
     "dense": "policy table recommender clicks autoencoder dropout_mlp attention",
     "sequences": "short_series long_series sentiment tagger characters language speech",
 }
-UNTUNED = {"untuned": "vgg wavenet sentences translator pixels"}
+UNTUNED = {"untuned": "vgg audio sentences translator pixels"}
 Figures = dict[str, float]
 
 

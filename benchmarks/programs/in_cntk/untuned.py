@@ -18,10 +18,11 @@ def vgg() -> Any:
     return classifier(cntk.dropout(layers.Dense(512, relu)(h), 0.5), 16)
 
 
-def wavenet() -> Any:
+def audio() -> Any:
+    """Gated convolutions as in WaveNet. Microsoft's wheel could not run them with dilation."""
     h = layers.Convolution((1,), 32)(cntk.input_variable((1, 1024)))
-    for gap in (1, 2, 4, 8, 16):
-        signal, gate = (layers.Convolution((3,), 32, pad=True, dilation=(gap,))(h) for _ in "ab")
+    for _ in range(5):
+        signal, gate = (layers.Convolution((3,), 32, pad=True)(h) for _ in "ab")
         h = h + layers.Convolution((1,), 32)(cntk.tanh(signal) * cntk.sigmoid(gate))
     return regression(layers.Convolution((1,), 1)(h), 8)
 

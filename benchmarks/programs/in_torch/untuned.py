@@ -16,14 +16,14 @@ def vgg() -> Any:
     return classifier(parts, 512, randn(16, 3, 32, 32))
 
 
-def _gated(gap: int) -> Any:
-    signal, gate = (nn.Conv1d(32, 32, 3, padding=gap, dilation=gap) for _ in "ab")
+def _gated() -> Any:
+    signal, gate = (nn.Conv1d(32, 32, 3, padding=1) for _ in "ab")
     mix = nn.Conv1d(32, 32, 1)
     return wired(lambda x: x + mix(signal(x).tanh() * gate(x).sigmoid()), signal, gate, mix)
 
 
-def wavenet() -> Any:
-    parts = [nn.Conv1d(1, 32, 1), *map(_gated, (1, 2, 4, 8, 16)), nn.Conv1d(32, 1, 1)]
+def audio() -> Any:
+    parts = [nn.Conv1d(1, 32, 1), *(_gated() for _ in range(5)), nn.Conv1d(32, 1, 1)]
     return regression(parts, randn(8, 1, 1024))
 
 
