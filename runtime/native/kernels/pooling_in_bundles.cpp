@@ -45,7 +45,7 @@ class Bundle {
     template <class Square, class Single>
     void each_part(ptrdiff_t planes, Square square, Single single) const
     {
-        vectorised([=] {
+        vectorised([this, planes, square, single] {
             ptrdiff_t place = 0;
             for (; planes == BUNDLE && place + BUNDLE <= size; place += BUNDLE)
                 square(place);
@@ -72,15 +72,18 @@ public:
     {
         each_part(
             planes,
-            [=](ptrdiff_t at) { transpose(from + at, size, numbers + at * BUNDLE, BUNDLE); },
-            [=](ptrdiff_t theirs, ptrdiff_t ours) { numbers[ours] = from[theirs]; });
+            [this, from](ptrdiff_t at) {
+                transpose(from + at, size, numbers + at * BUNDLE, BUNDLE);
+            },
+            [this, from](ptrdiff_t theirs, ptrdiff_t ours) { numbers[ours] = from[theirs]; });
     }
 
     void write(float *to, ptrdiff_t planes) const
     {
         each_part(
-            planes, [=](ptrdiff_t at) { transpose(numbers + at * BUNDLE, BUNDLE, to + at, size); },
-            [=](ptrdiff_t theirs, ptrdiff_t ours) { to[theirs] = numbers[ours]; });
+            planes,
+            [this, to](ptrdiff_t at) { transpose(numbers + at * BUNDLE, BUNDLE, to + at, size); },
+            [this, to](ptrdiff_t theirs, ptrdiff_t ours) { to[theirs] = numbers[ours]; });
     }
 };
 

@@ -60,7 +60,7 @@ IMPORTS = {
     "msvcp140.dll": "_Thrd_hardware_concurrency",
     "libiomp5md.dll": """
         __kmpc_for_static_fini __kmpc_for_static_init_8 __kmpc_fork_call kmp_get_library
-        omp_get_thread_limit omp_set_num_threads
+        omp_get_max_threads omp_get_thread_limit omp_set_num_threads
     """,
     "mklml.dll": "MKL_Get_Max_Threads MKL_Set_Num_Threads cblas_dgemm cblas_sgemm",
 }

@@ -5,6 +5,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <mutex>
 #include <stdexcept>
 #include <string>
@@ -26,6 +27,8 @@ const char *std::bad_alloc::what() const noexcept { return "bad allocation"; }
 std::bad_array_new_length::bad_array_new_length() noexcept = default;
 std::bad_array_new_length::~bad_array_new_length() noexcept = default;
 const char *std::bad_array_new_length::what() const noexcept { return "bad array new length"; }
+std::bad_function_call::~bad_function_call() noexcept = default;
+const char *std::bad_function_call::what() const noexcept { return "bad function call"; }
 
 int vsnprintf(char *out, size_t room, const char *format, va_list values)
 {
