@@ -141,7 +141,7 @@ def _as_fed(form, lengths, array):
 
 def _as_batch(form, value, lengths):
     if form.has_time:
-        return numpy.concatenate([steps[:length] for steps, length in zip(value, lengths)])
+        return numpy.concatenate([steps[:length] for steps, length in zip(list(value), lengths)])
     return numpy.asarray(value)[None] if form.axes == "none" else numpy.asarray(value)
 
 
