@@ -176,6 +176,11 @@ template <class T> bool is_dense_on_cpu(const Matrix<T> &matrix)
     return matrix.GetDeviceId() == CPU && matrix.GetMatrixType() == DENSE;
 }
 
+template <class T> bool is_sparse_on_cpu(const Matrix<T> &matrix)
+{
+    return matrix.GetDeviceId() == CPU && matrix.GetMatrixType() == SPARSE;
+}
+
 template <class T> CPUSparseMatrix<T> &sparse_storage_of(const Matrix<T> &matrix)
 {
     return *layout::field_of<CPUSparseMatrix<T> *>(&matrix, layout::MATRIX_SPARSE_STORAGE);

@@ -2,6 +2,7 @@
 // would sort its numbers anew each time, and here that is done once.
 #pragma once
 #include "kernels/products.h"
+#include "kernels/threads.h"
 #include <memory>
 
 namespace kernels {
@@ -17,7 +18,7 @@ public:
 
     Panels(Factor<float> matrix, ptrdiff_t rows, ptrdiff_t inner);
 
-    ptrdiff_t count() const { return (rows + HEIGHT - 1) / HEIGHT; }
+    ptrdiff_t count() const { return pieces_in(rows, HEIGHT); }
 
     // Sets one panel's rows of the product with those columns, or adds to them. A number's bits
     // do not depend on how many columns there are.

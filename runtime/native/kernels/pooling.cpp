@@ -14,8 +14,7 @@ struct Extent {
     ptrdiff_t end;
 
     Extent(const Slide &axis, ptrdiff_t window)
-        : start(std::max(ptrdiff_t{0}, axis.place(window, 0))),
-          end(std::min(axis.in, axis.place(window, axis.kernel)))
+        : start(axis.start_inside(window)), end(axis.end_inside(window))
     {
     }
 

@@ -95,8 +95,8 @@ struct Window {
 
     void move_to(int axis, ptrdiff_t number)
     {
-        start[axis] = std::max(ptrdiff_t{0}, axes[axis].place(number, 0));
-        end[axis] = std::min(axes[axis].in, axes[axis].place(number, axes[axis].kernel));
+        start[axis] = axes[axis].start_inside(number);
+        end[axis] = axes[axis].end_inside(number);
     }
 
     template <class Meet> void each_place(Meet meet) const

@@ -22,6 +22,13 @@ struct Slide {
         return window * stride + k * dilation - padding;
     }
 
+    // Of a window with no dilation, the part inside the input is from one of these to the other.
+    ptrdiff_t start_inside(ptrdiff_t window) const
+    {
+        return std::max(ptrdiff_t{0}, place(window, 0));
+    }
+    ptrdiff_t end_inside(ptrdiff_t window) const { return std::min(in, place(window, kernel)); }
+
     // The windows in which it meets the input, and not the padding, are first(k) to before end(k).
     ptrdiff_t first(ptrdiff_t k) const
     {

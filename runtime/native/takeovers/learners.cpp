@@ -13,11 +13,6 @@ template <class T> struct Dense : Like<T> {
     }
 };
 
-template <class T> bool is_sparse_on_cpu(const Matrix<T> &gradient)
-{
-    return gradient.GetDeviceId() == CPU && gradient.GetMatrixType() == SPARSE;
-}
-
 // The state has that many numbers for each weight.
 template <class T>
 bool suit_our_loops(const Matrix<T> &gradient, const Matrix<T> &weights, const Matrix<T> &state,

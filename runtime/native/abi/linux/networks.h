@@ -104,3 +104,12 @@ template <class Test> bool any_within(const NodePtr &node, Test test)
     return std::any_of(inner.begin(), inner.end(),
                        [&](const NodePtr &each) { return test(*each); });
 }
+
+// Does the work for a node or, if that is a recurrence, for each of its own.
+template <class Work> void each_within(const NodePtr &node, Work work)
+{
+    any_within(node, [&](ComputationNodeBase &each) {
+        work(each);
+        return false;
+    });
+}

@@ -16,11 +16,6 @@ Extent extent_of(const Matrix<float> &matrix)
     return {matrix.Data(), static_cast<ptrdiff_t>(count_of(matrix))};
 }
 
-template <class Test> bool any_input(const Node &node, Test test)
-{
-    return std::any_of(node.inputs().begin(), node.inputs().end(), test);
-}
-
 // Lists the nodes that have nothing to do with another step than their own.
 std::vector<Node *> bound_to_their_step(const Recurrence &loop)
 {
@@ -42,16 +37,15 @@ std::vector<Node *> with_passing_values(const Recurrence &loop)
     if (!nodes_of_the_pass)
         return {};
     std::vector<Node *> found = bound_to_their_step(loop);
+    auto drop_its_inputs = [&](const Node &reader) {
+        for (const NodePtr &input : reader.inputs()) {
+            if (input->is_in_a_loop())
+                found.erase(std::remove(found.begin(), found.end(), input.get()), found.end());
+        }
+    };
     for (const NodePtr &outer : *nodes_of_the_pass) {
-        auto drop_its_inputs = [&](const Node &reader) {
-            return any_input(reader, [&](const NodePtr &input) {
-                if (input->is_in_a_loop())
-                    found.erase(std::remove(found.begin(), found.end(), input.get()), found.end());
-                return false;
-            });
-        };
         if (outer.get() != &loop)
-            any_within(outer, drop_its_inputs);
+            each_within(outer, drop_its_inputs);
     }
     auto is_kept = [](const Node *node) { return !node->has_a_passing_value(); };
     found.erase(std::remove_if(found.begin(), found.end(), is_kept), found.end());
@@ -61,8 +55,8 @@ std::vector<Node *> with_passing_values(const Recurrence &loop)
 // After the loop, CNTK hands a gradient on to the inputs outside it, for all steps at once.
 bool hands_its_gradient_out(const Node &node)
 {
-    return any_input(node,
-                     [](const NodePtr &x) { return x->needs_gradient() && !x->is_in_a_loop(); });
+    return std::any_of(node.inputs().begin(), node.inputs().end(),
+                       [](const NodePtr &x) { return x->needs_gradient() && !x->is_in_a_loop(); });
 }
 
 class Planner {

@@ -6,11 +6,10 @@ size_t numbers_in(const Nodes &nodes)
 {
     size_t numbers = 0;
     for (const NodePtr &outer : nodes) {
-        any_within(outer, [&](ComputationNodeBase &node) {
+        each_within(outer, [&](ComputationNodeBase &node) {
             const MBLayout *sequences = node.of_floats().sequences();
             size_t columns = sequences ? sequences->steps * sequences->lanes : 1;
             numbers += count_of(node.of_floats().shape().sizes) * columns;
-            return false;
         });
     }
     return numbers;

@@ -23,10 +23,9 @@ public:
     }
 };
 
-bool is_sparse_on_cpu(const Floats &matrix, MatrixFormat format)
+bool is_stored_as(const Floats &matrix, MatrixFormat format)
 {
-    return matrix.GetMatrixType() == SPARSE && matrix.GetDeviceId() == CPU &&
-           matrix.GetFormat() == format && count_of(matrix) > 0;
+    return is_sparse_on_cpu(matrix) && matrix.GetFormat() == format && count_of(matrix) > 0;
 }
 
 kernels::SparseColumns columns_of(const Floats &x)
@@ -54,7 +53,7 @@ bool look_up(const Floats &table, const Floats &x, float beta, Floats &y)
 bool set_gradient(const Floats &dy, const Floats &x, float beta, Floats &gradient)
 {
     size_t width = dy.GetNumRows();
-    if (!is_sparse_on_cpu(gradient, BLOCKS_OF_COLUMNS) || beta != 0 ||
+    if (!is_stored_as(gradient, BLOCKS_OF_COLUMNS) || beta != 0 ||
         dy.GetNumCols() != x.GetNumCols() || !has_shape(gradient, width, x.GetNumRows()))
         return false;
     kernels::Blocks blocks(columns_of(x));
@@ -90,7 +89,7 @@ void Matrix<float>::MultiplyAndWeightedAdd(float alpha, const Matrix &a, bool tr
         return rehearsal->note(factor_of(a, transposes_a), factor_of(b, transposes_b), inner, out,
                                {alpha, beta});
     }
-    bool is_embedding = is_tuned() && is_sparse_on_cpu(b, COMPRESSED_COLUMNS) && alpha == 1 &&
+    bool is_embedding = is_tuned() && is_stored_as(b, COMPRESSED_COLUMNS) && alpha == 1 &&
                         is_dense_on_cpu(a) && count_of(a) > 0 && !transposes_a;
     if (is_embedding && (transposes_b ? set_gradient : look_up)(a, b, beta, product))
         return;
